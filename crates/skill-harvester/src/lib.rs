@@ -1,0 +1,6 @@
+//! The nightly model pass.
+
+/// Runs the command.
+pub fn main() -> std::process::ExitCode {
+    std::process::ExitCode::FAILURE
+}

@@ -1,0 +1,1 @@
+//! Transcripts, facts, lessons and skill files.

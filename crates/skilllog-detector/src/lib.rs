@@ -1,0 +1,1 @@
+//! Finds corrections and the skill run at fault.

@@ -1,0 +1,1 @@
+//! The process boundary: environment, clock and terminal.

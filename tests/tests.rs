@@ -1,0 +1,1 @@
+//! Integration tests: each module drives the built binaries in a scratch home.
