@@ -1,1 +1,3 @@
 //! Transcripts, facts, lessons and skill files.
+
+pub mod text;

@@ -1,0 +1,99 @@
+//! Removes what a reader cannot see or a terminal would obey, and shortens text.
+
+use std::iter::Peekable;
+use std::str::Chars;
+
+use unicode_segmentation::UnicodeSegmentation;
+
+/// `text` as [`one_line`] of at most `max_chars` characters, the last being `…` if it was cut.
+pub fn excerpt(text: &str, max_chars: usize) -> String {
+    let line = one_line(text);
+    if line.chars().nth(max_chars).is_none() {
+        return line;
+    }
+    let Some(mut room) = max_chars.checked_sub(1) else { return String::new() };
+    let mut end = 0;
+    for grapheme in line.graphemes(true) {
+        let Some(left) = room.checked_sub(grapheme.chars().count()) else { break };
+        room = left;
+        end += grapheme.len();
+    }
+    format!("{}…", line[..end].trim_end())
+}
+
+/// [`printable`] text, trimmed, with each run of whitespace folded to one space.
+pub fn one_line(text: &str) -> String {
+    printable(text).split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// `text` without escape sequences, control characters and invisible formatting.
+///
+/// Tabs stay, and every kind of line break becomes `\n`.
+pub fn printable(text: &str) -> String {
+    let mut printable = String::with_capacity(text.len());
+    let mut chars = text.chars().peekable();
+    while let Some(c) = chars.next() {
+        match c {
+            '\x1b' => skip_escape_sequence(&mut chars),
+            '\r' if chars.peek() == Some(&'\n') => {}
+            '\n' | '\r' | '\x0b' | '\x0c' | '\u{85}' | '\u{2028}' | '\u{2029}' => {
+                printable.push('\n');
+            }
+            '\t' => printable.push(c),
+            _ if c.is_control() || is_invisible(c) => {}
+            _ => printable.push(c),
+        }
+    }
+    printable
+}
+
+/// Consumes the rest of a terminal escape sequence, so that `[31m` is not left behind.
+fn skip_escape_sequence(chars: &mut Peekable<Chars>) {
+    match chars.next_if(|c| matches!(c, '[' | ']' | '\\')) {
+        Some('[') => {
+            while chars.next_if(|c| matches!(c, ' '..='?')).is_some() {}
+            chars.next_if(|c| matches!(c, '@'..='~'));
+        }
+        Some(']') => while chars.next_if(|c| !c.is_control()).is_some() {},
+        _ => {}
+    }
+}
+
+/// Characters that reorder text or hide some in it. The joiners stay: emoji and Persian need them.
+fn is_invisible(c: char) -> bool {
+    matches!(c,
+        '\u{ad}' | '\u{61c}' | '\u{180e}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{feff}'
+        | '\u{202a}'..='\u{202e}'
+        | '\u{2060}'..='\u{206f}'
+        | '\u{fff9}'..='\u{fffb}'
+        | '\u{e0000}'..='\u{e007f}')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn short_text_is_only_folded() {
+        assert_eq!(excerpt("  run\tthe\r\n\u{3000}tests ", 13), "run the tests");
+    }
+
+    #[test]
+    fn a_cut_keeps_graphemes_whole() {
+        assert_eq!(excerpt("先にテストを実行して", 6), "先にテスト…");
+        assert_eq!(excerpt("ok 👨‍👩‍👧 then", 7), "ok…");
+        assert_eq!(excerpt("abc", 0), "");
+    }
+
+    #[test]
+    fn nothing_that_a_terminal_obeys_is_left() {
+        assert_eq!(printable("\x1b[1;31mred\x1b[0m\x07\x08\u{9b}"), "red");
+        assert_eq!(printable("\x1b]0;title\x07a\x1b]8;;link\x1b\\b"), "ab");
+        assert_eq!(printable("a\u{202e}b\u{2066}c\u{e0041}"), "abc");
+    }
+
+    #[test]
+    fn layout_survives() {
+        assert_eq!(printable("a\r\n\tb\rc\u{2028}d"), "a\n\tb\nc\nd");
+    }
+}
