@@ -1,1 +1,6 @@
 //! Integration tests: each module drives the built binaries in a scratch home.
+
+pub mod common;
+pub mod e2e;
+
+mod sandbox;

@@ -1,0 +1,50 @@
+set positional-arguments
+
+# List the recipes
+default:
+    @just --list --unsorted
+
+# Run the whole loop on a built-in sample, in a temporary folder
+demo:
+    cargo run --release -- demo
+
+# Run the tests that need only Rust and git
+test *args:
+    cargo test "$@"
+
+# Check the formatting, the Rust, the shell scripts and the workflows
+lint:
+    cargo fmt --all --check
+    cargo clippy --all-targets --locked -- --deny warnings
+    git grep -lzE '^#!/(bin/|usr/bin/env )(ba)?sh' -- ':!*.rs' ':!*.md' | xargs -0 shellcheck
+    git ls-files -z '.github/workflows/*.yml' 'hooks/*.yml' | xargs -0 -r actionlint
+
+# Run the tests that drive the real Claude Code client, offline (Linux; CLAUDE_BIN overrides the client)
+e2e filter="e2e::" *args: client
+    cargo test --test integration \
+        --config 'target."cfg(unix)".runner = "tests/e2e/offline.sh"' -- --ignored "$@"
+
+# Install the pinned client, unless it is there or CLAUDE_BIN names another
+[private]
+client:
+    @[ -n "${CLAUDE_BIN:-}" ] || npm --prefix tests/e2e ls >/dev/null 2>&1 || npm --prefix tests/e2e ci
+
+# Run skilllog from this checkout
+skilllog *args:
+    cargo run --quiet --release --bin skilllog -- "$@"
+
+# Run skill-observer from this checkout
+observer *args:
+    cargo run --quiet --release --bin skill-observer -- "$@"
+
+# Run skill-analyzer from this checkout
+analyzer *args:
+    cargo run --quiet --release --bin skill-analyzer -- "$@"
+
+# Run skill-harvester from this checkout
+harvester *args:
+    cargo run --quiet --release --bin skill-harvester -- "$@"
+
+# Run skill-curator from this checkout
+curator *args:
+    cargo run --quiet --release --bin skill-curator -- "$@"

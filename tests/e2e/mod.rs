@@ -1,0 +1,7 @@
+//! End-to-end tests: the real Claude Code client, offline, against a scripted API.
+//!
+//! They are `#[ignore]`d, because they need Linux, tmux and the client. `just e2e` runs them.
+
+pub mod harness;
+
+mod client;
