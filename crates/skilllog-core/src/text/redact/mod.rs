@@ -49,7 +49,7 @@ fn find_secrets(text: &str) -> Vec<Range<usize>> {
         let mut from = 0;
         while let Some(captures) = pattern.captures_at(text, from) {
             let found = captures.iter().flatten().last().expect("a match has group 0");
-            let length = rule.value.secret_length(found.as_str(), &text[found.end()..]);
+            let length = rule.value.secret_length(text, found.range());
             secrets.extend(length.map(|length| found.start()..found.start() + length));
             from = found.end();
         }

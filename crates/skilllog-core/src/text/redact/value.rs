@@ -1,5 +1,7 @@
 //! Judges whether what follows a label such as "password" is the secret itself.
 
+use std::ops::Range;
+
 use super::REDACTED;
 
 /// No shorter value is taken for a key or token; `token: next` is ordinary code.
@@ -30,10 +32,10 @@ pub(super) enum Value {
 }
 
 impl Value {
-    /// How much of `found`, which `after` follows, is secret.
-    pub(super) fn secret_length(self, found: &str, after: &str) -> Option<usize> {
-        let is_quoted =
-            after.starts_with(['"', '\'', '`', '」', '』']) || after.starts_with("\\\"");
+    /// How much of what was found at `place` in `text` is secret.
+    pub(super) fn secret_length(self, text: &str, place: Range<usize>) -> Option<usize> {
+        let (found, after) = (&text[place.clone()], &text[place.end..]);
+        let is_quoted = text[..place.start].ends_with(['"', '\'', '`', '「']);
         let value = match self {
             Self::Token => return Some(found.len()),
             _ if is_quoted => found,
@@ -118,6 +120,7 @@ fn is_ordinary(value: &str) -> bool {
 fn ends_clause(after: &str) -> bool {
     let after = after.trim_start_matches(' ');
     after.is_empty()
+        || after.starts_with(['"', '\'', '`', '\\'])
         || ["\n", "。", "、", "です", "だ", "にし", "に変", "に設", "でログイン", "and ", "for "]
             .iter()
             .any(|end| after.starts_with(end))
