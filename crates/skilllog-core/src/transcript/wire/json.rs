@@ -1,0 +1,188 @@
+//! Walks JSON text without building values, so that a caller can stop as soon as it has what it needs.
+//!
+//! It finds where values begin and end and checks nothing else. On malformed text it returns `None` or less, and never
+//! panics. It does not recurse, so nesting has no limit.
+
+use std::borrow::Cow;
+
+use memchr::memchr;
+use serde::Deserializer;
+
+/// The text of one JSON value. The default stands for a value that is absent.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Json<'a>(&'a [u8]);
+
+impl<'a> Json<'a> {
+    pub fn new(bytes: &'a [u8]) -> Self {
+        Self(bytes)
+    }
+
+    pub fn bytes(self) -> &'a [u8] {
+        self.0
+    }
+
+    pub fn is_true(self) -> bool {
+        self.0 == b"true"
+    }
+
+    pub fn is_string(self) -> bool {
+        self.0.first() == Some(&b'"')
+    }
+
+    /// A string as it is spelled between its quotes, for comparing with names that need no escapes.
+    pub fn name(self) -> &'a [u8] {
+        match self.0 {
+            [b'"', inner @ .., b'"'] => inner,
+            _ => b"",
+        }
+    }
+
+    /// A string's text, with U+FFFD for broken characters. Any other value gives the empty string.
+    pub fn text(self) -> Cow<'a, str> {
+        let inner = self.name();
+        if memchr(b'\\', inner).is_none() {
+            return lossy(inner);
+        }
+        // Read as bytes, a string may hold half of a surrogate pair, which the client writes when it cuts an emoji.
+        serde_json::Deserializer::from_slice(self.0).deserialize_bytes(LossyText).unwrap_or_default().into()
+    }
+
+    /// A string's text, unless it is empty.
+    pub fn some_text(self) -> Option<String> {
+        Some(self.text().into_owned()).filter(|text| !text.is_empty())
+    }
+
+    pub fn get(self, key: &str) -> Self {
+        self.fields().find(|(name, _)| name.name() == key.as_bytes()).map(|(_, value)| value).unwrap_or_default()
+    }
+
+    /// An object's keys and values. Any other value has none.
+    pub fn fields(self) -> impl Iterator<Item = (Self, Self)> {
+        let mut cursor = Cursor::new(self.0);
+        let is_object = cursor.enter(b'{');
+        std::iter::from_fn(move || if is_object { Some((cursor.key()?, cursor.value()?)) } else { None })
+    }
+
+    /// An array's items. Any other value has none.
+    pub fn items(self) -> impl Iterator<Item = Self> {
+        let mut cursor = Cursor::new(self.0);
+        let is_array = cursor.enter(b'[');
+        std::iter::from_fn(move || if is_array && cursor.has_item() { cursor.value() } else { None })
+    }
+}
+
+fn lossy(bytes: &[u8]) -> Cow<'_, str> {
+    // The strict check is several times as fast as the lossy one.
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+}
+
+struct LossyText;
+
+impl serde::de::Visitor<'_> for LossyText {
+    type Value = String;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("a string")
+    }
+
+    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
+        Ok(lossy(bytes).into_owned())
+    }
+}
+
+/// A position in JSON text that only moves forward.
+#[derive(Clone, Copy)]
+pub struct Cursor<'a> {
+    bytes: &'a [u8],
+    at: usize,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(bytes: &'a [u8]) -> Self {
+        Self { bytes, at: 0 }
+    }
+
+    /// Steps over `bracket` if it comes next.
+    pub fn enter(&mut self, bracket: u8) -> bool {
+        let found = self.peek() == Some(bracket);
+        self.at += usize::from(found);
+        found
+    }
+
+    /// Moves to the value of the object's next field and returns the key, or leaves the object at its end.
+    pub fn key(&mut self) -> Option<Json<'a>> {
+        self.enter(b',');
+        if self.peek()? != b'"' {
+            self.enter(b'}');
+            return None;
+        }
+        let key = self.value()?;
+        self.enter(b':').then_some(key)
+    }
+
+    /// Moves to the array's next item, or leaves the array at its end.
+    pub fn has_item(&mut self) -> bool {
+        self.enter(b',');
+        !self.enter(b']')
+    }
+
+    /// Steps over the next value and returns it.
+    pub fn value(&mut self) -> Option<Json<'a>> {
+        let first = self.peek()?;
+        let rest = &self.bytes[self.at..];
+        let length = match first {
+            b'"' => string_length(rest)?,
+            b'{' | b'[' => container_length(rest)?,
+            _ => rest.iter().position(|&byte| matches!(byte, b',' | b'}' | b']' | ..=b' ')).filter(|&end| end > 0)?,
+        };
+        self.at += length;
+        Some(Json(&rest[..length]))
+    }
+
+    fn peek(&mut self) -> Option<u8> {
+        loop {
+            let byte = *self.bytes.get(self.at)?;
+            if byte > b' ' {
+                return Some(byte);
+            }
+            self.at += 1;
+        }
+    }
+}
+
+fn string_length(bytes: &[u8]) -> Option<usize> {
+    let mut at = 1;
+    loop {
+        at += next_quote(&bytes[at..])?;
+        let backslashes = bytes[..at].iter().rev().take_while(|&&byte| byte == b'\\').count();
+        at += 1;
+        if backslashes % 2 == 0 {
+            return Some(at);
+        }
+    }
+}
+
+/// Most strings are short, and testing sixteen bytes as one number costs less than a call to `memchr`.
+fn next_quote(bytes: &[u8]) -> Option<usize> {
+    const ONES: u128 = u128::MAX / 0xFF;
+    let Some((head, tail)) = bytes.split_first_chunk::<16>() else { return memchr(b'"', bytes) };
+    let zero_at_quotes = u128::from_le_bytes(*head) ^ (ONES * u128::from(b'"'));
+    match zero_at_quotes.wrapping_sub(ONES) & !zero_at_quotes & (ONES * 0x80) {
+        0 => memchr(b'"', tail).map(|at| at + head.len()),
+        high_bits => Some(high_bits.trailing_zeros() as usize / 8),
+    }
+}
+
+fn container_length(bytes: &[u8]) -> Option<usize> {
+    let (mut at, mut depth) = (0, 0_usize);
+    loop {
+        match bytes.get(at)? {
+            b'"' => at += string_length(&bytes[at..])? - 1,
+            b'{' | b'[' => depth += 1,
+            b'}' | b']' if depth == 1 => return Some(at + 1),
+            b'}' | b']' => depth -= 1,
+            _ => {}
+        }
+        at += 1;
+    }
+}

@@ -1,0 +1,142 @@
+//! Turns Claude Code's JSON into events. No other module knows the names of its records and fields.
+
+mod json;
+mod lines;
+mod queue;
+mod record;
+mod speech;
+mod tool;
+
+use std::io::{self, Read};
+
+use json::{Cursor, Json};
+pub use lines::MAX_LINE_BYTES;
+use queue::Queue;
+pub use record::Record;
+use record::{Kind, read_blocks};
+pub use tool::{Call, Outcome, SavedEdit, SavedText, Text};
+
+use super::{Arrival, Event};
+
+/// Calls `visit` with each event and its record, in file order. Returns the number of unreadable lines.
+pub fn events(reader: impl Read, mut visit: impl FnMut(&Record, &Event)) -> io::Result<usize> {
+    let mut decoder = Decoder::default();
+    let mut malformed = 0;
+    let damaged = lines::for_each_record(reader, |line| match Record::new(line) {
+        Some(record) => decoder.decode(&record, &mut visit),
+        None => malformed += 1,
+    })?;
+    Ok(damaged + malformed)
+}
+
+#[derive(Default)]
+struct Decoder {
+    queue: Queue,
+    /// The id of the agent's open question. Only its result is searched for answers.
+    question: Vec<u8>,
+}
+
+impl Decoder {
+    fn decode(&mut self, record: &Record, visit: &mut impl FnMut(&Record, &Event)) {
+        let event = match record.kind {
+            Kind::Assistant => return self.reply(record, visit),
+            Kind::User if record.message.blocks.iter().any(|block| block.kind == b"tool_result") => {
+                return self.results(record, visit);
+            }
+            Kind::User if record.envelope().is_meta => speech::hidden_message(record),
+            Kind::User => speech::message(record, &record.message.blocks, record.envelope().origin, Arrival::Prompt),
+            Kind::Attachment => self.attachment(record),
+            Kind::System => forked_launch(record),
+            Kind::Queue => return self.queue.apply(record),
+            Kind::Other => None,
+        };
+        if let Some(event) = event {
+            visit(record, &event);
+        }
+    }
+
+    fn reply(&mut self, record: &Record, visit: &mut impl FnMut(&Record, &Event)) {
+        for line in self.queue.take() {
+            if let Some(entry) = Record::new(&line)
+                && let Some(event) = queued(&entry, entry.envelope().content, Json::default())
+            {
+                visit(&entry, &event);
+            }
+        }
+        let message = &record.message;
+        // The client writes API errors and "No response requested." in the agent's name.
+        if message.model.name() == b"<synthetic>" {
+            return;
+        }
+        visit(record, &Event::Reply { message_id: Text(message.id), model: Text(message.model) });
+        for block in &message.blocks {
+            if block.tool.name() == b"AskUserQuestion" {
+                block.id.bytes().clone_into(&mut self.question);
+            }
+            let has_text = !block.content.name().is_empty();
+            match block.kind {
+                b"text" if has_text => visit(record, &Event::Text(Text(block.content))),
+                b"thinking" if has_text => visit(record, &Event::Thinking(Text(block.content))),
+                b"tool_use" => visit(record, &Event::Call(Call(block))),
+                _ => {}
+            }
+        }
+    }
+
+    fn results(&mut self, record: &Record, visit: &mut impl FnMut(&Record, &Event)) {
+        let mut words = None;
+        for block in &record.message.blocks {
+            match block.kind {
+                b"tool_result" => {
+                    visit(record, &Event::Outcome(Outcome { record, block }));
+                    if speech::is_refusal(block) {
+                        visit(record, &Event::Refusal);
+                        words = words.or_else(|| speech::refusal_comment(record, block));
+                    } else if block.id.bytes() == self.question {
+                        words = words.or_else(|| speech::free_answers(record));
+                    }
+                }
+                b"text" => words = words.or_else(|| speech::approval_comment(record)),
+                _ => {}
+            }
+        }
+        if let Some(words) = words {
+            visit(record, &Event::Words(words));
+        }
+    }
+
+    fn attachment<'a>(&mut self, record: &Record<'a>) -> Option<Event<'a>> {
+        let attachment = Json::new(record.line).get("attachment");
+        match attachment.get("type").name() {
+            b"queued_command" => {
+                self.queue.forget_taken();
+                match attachment.get("commandMode").name() {
+                    b"" | b"prompt" if !attachment.get("isMeta").is_true() => {
+                        queued(record, attachment.get("prompt"), attachment.get("origin"))
+                    }
+                    _ => Some(Event::Notice),
+                }
+            }
+            b"edited_text_file" => Some(Event::FileChanged {
+                path: Text(attachment.get("filename")),
+                numbered_lines: Text(attachment.get("snippet")),
+            }),
+            _ => None,
+        }
+    }
+}
+
+fn queued<'a>(record: &Record<'a>, prompt: Json<'a>, origin: Json) -> Option<Event<'a>> {
+    let blocks = read_blocks(&mut Cursor::new(prompt.bytes()))?;
+    speech::message(record, &blocks, origin, Arrival::Queued)
+}
+
+fn forked_launch<'a>(record: &Record) -> Option<Event<'a>> {
+    let content = Json::new(record.line).get("content").text();
+    let launch = Json::new(speech::between(&content, "<forked-skill-launch>", "</forked-skill-launch>")?.as_bytes());
+    Some(Event::Fork {
+        name: launch.get("skillName").some_text()?,
+        args: speech::split_command(&launch.get("description").text()).1,
+        agent_id: launch.get("agentId").text().into_owned(),
+    })
+}

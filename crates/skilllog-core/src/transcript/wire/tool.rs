@@ -1,0 +1,177 @@
+//! Tool calls, their results and the agent's texts, decoded only when asked.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::json::Json;
+use super::record::{Block, Record};
+use crate::transcript::Effect;
+
+/// A larger edit is not kept, so it gives no diff and later changes to its file go unnoticed.
+const MAX_SAVED_EDIT_BYTES: usize = 256 << 10;
+
+/// A text that is decoded when someone reads it.
+#[derive(Clone, Copy, Debug)]
+pub struct Text<'a>(pub(super) Json<'a>);
+
+impl<'a> Text<'a> {
+    pub fn decode(self) -> Cow<'a, str> {
+        self.0.text()
+    }
+}
+
+/// A copy of a [`Text`] that outlives its record, still undecoded.
+#[derive(Default)]
+pub struct SavedText(Vec<u8>);
+
+impl SavedText {
+    pub fn set(&mut self, text: Text) {
+        text.0.bytes().clone_into(&mut self.0);
+    }
+
+    pub fn take(&mut self) -> String {
+        let text = Json::new(&self.0).text().into_owned();
+        self.0.clear();
+        text
+    }
+}
+
+/// The agent's call to a tool.
+#[derive(Clone, Copy)]
+pub struct Call<'a>(pub(super) &'a Block<'a>);
+
+impl<'a> Call<'a> {
+    pub fn id(self) -> Cow<'a, str> {
+        self.0.id.text()
+    }
+
+    pub fn tool(self) -> Cow<'a, str> {
+        self.0.tool.text()
+    }
+
+    pub fn effect(self) -> Effect {
+        match self.0.tool.name() {
+            b"Edit" | b"MultiEdit" | b"Write" | b"NotebookEdit" => Effect::Edit,
+            b"Read" => Effect::Read,
+            b"Bash" | b"PowerShell" => Effect::Command,
+            b"Skill" | b"SlashCommand" => Effect::Skill,
+            b"Agent" | b"Task" => Effect::Delegate,
+            b"AskUserQuestion" => Effect::Question,
+            b"ExitPlanMode" => Effect::Plan,
+            _ => Effect::Other,
+        }
+    }
+
+    /// What the call is about: a file, a command, a skill, a search or a subagent's job. Empty for unknown tools.
+    pub fn target(self) -> Cow<'a, str> {
+        let key = match self.0.tool.name() {
+            b"Edit" | b"MultiEdit" | b"Write" | b"Read" => "file_path",
+            b"NotebookEdit" => "notebook_path",
+            b"Bash" | b"PowerShell" => "command",
+            b"Skill" | b"SlashCommand" => return self.skill().0.into(),
+            b"Agent" | b"Task" => "description",
+            b"Grep" | b"Glob" => "pattern",
+            b"WebFetch" => "url",
+            b"WebSearch" => "query",
+            _ => return "".into(),
+        };
+        self.0.input.get(key).text()
+    }
+
+    /// The whole input, as JSON text.
+    pub fn input(self) -> Cow<'a, str> {
+        String::from_utf8_lossy(self.0.input.bytes())
+    }
+
+    /// The name and the arguments in a call whose effect is [`Effect::Skill`].
+    pub fn skill(self) -> (String, String) {
+        let input = self.0.input;
+        match input.get("skill").some_text() {
+            Some(name) => (name.trim().trim_start_matches('/').to_owned(), input.get("args").text().into_owned()),
+            None => super::speech::split_command(&input.get("command").text()),
+        }
+    }
+}
+
+/// How a tool call ended.
+#[derive(Clone, Copy)]
+pub struct Outcome<'a> {
+    pub(super) record: &'a Record<'a>,
+    pub(super) block: &'a Block<'a>,
+}
+
+impl<'a> Outcome<'a> {
+    pub fn call_id(self) -> Cow<'a, str> {
+        self.block.id.text()
+    }
+
+    pub fn is_error(self) -> bool {
+        self.block.is_error
+    }
+
+    /// The output or the error message. It can have megabytes.
+    pub fn text(self) -> Cow<'a, str> {
+        let content = self.block.content;
+        if content.is_string() {
+            return content.text();
+        }
+        content.items().filter_map(|part| part.get("text").some_text()).collect::<Vec<_>>().join("\n").into()
+    }
+
+    /// Whether the skill that was called runs in a subagent.
+    pub fn is_forked(self) -> bool {
+        self.record.envelope().tool_result.get("status").name() == b"forked"
+    }
+
+    /// Keeps the result of a call whose effect is [`Effect::Edit`].
+    pub fn save_edit(self) -> Option<SavedEdit> {
+        (self.record.line.len() <= MAX_SAVED_EDIT_BYTES).then(|| SavedEdit(self.record.line.into()))
+    }
+}
+
+/// The result of an edit, still undecoded, since few are ever looked at.
+#[derive(Clone)]
+pub struct SavedEdit(Arc<[u8]>);
+
+impl SavedEdit {
+    pub fn path(&self) -> String {
+        self.result().get("filePath").text().into_owned()
+    }
+
+    /// The changed lines with their context, each opening with `+`, `-` or a space.
+    pub fn diff(&self) -> String {
+        let result = self.result();
+        if result.get("type").name() == b"create" {
+            return result.get("content").text().lines().flat_map(|line| ["+", line, "\n"]).collect();
+        }
+        let lines = result.get("structuredPatch").items().flat_map(|hunk| hunk.get("lines").items());
+        lines.map(|line| line.text().into_owned() + "\n").collect()
+    }
+
+    /// The whole file as the edit left it, where the client recorded enough to tell.
+    pub fn content(&self) -> Option<String> {
+        let result = self.result();
+        if let Some(content) = result.get("content").some_text() {
+            return Some(content);
+        }
+        let (original, old) = (result.get("originalFile").some_text()?, result.get("oldString").some_text()?);
+        let count = if result.get("replaceAll").is_true() { usize::MAX } else { 1 };
+        original.contains(&old).then(|| original.replacen(&old, &result.get("newString").text(), count))
+    }
+
+    fn result(&self) -> Json<'_> {
+        Json::new(&self.0).get("toolUseResult")
+    }
+}
+
+impl PartialEq for SavedEdit {
+    fn eq(&self, other: &Self) -> bool {
+        (self.path(), self.diff()) == (other.path(), other.diff())
+    }
+}
+
+impl std::fmt::Debug for SavedEdit {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.debug_tuple("SavedEdit").field(&self.path()).field(&self.diff()).finish()
+    }
+}

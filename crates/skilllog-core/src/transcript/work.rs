@@ -1,0 +1,79 @@
+//! Gathers the agent's work between two turns, within fixed limits.
+
+use super::wire::SavedText;
+use super::{Action, Call, Effect, Outcome, Text, Work};
+
+/// Texts after this many add only to the closing.
+const OPENING_TEXTS: usize = 3;
+/// The part of a text that is kept from its start, and for the closing also from its end.
+const TEXT_BYTES: usize = 1500;
+/// The part of a command that is kept. Paths are kept whole.
+const COMMAND_BYTES: usize = 200;
+/// Of more calls than twice this, the middle ones are only counted.
+const ACTIONS_AT_EACH_END: usize = 32;
+
+#[derive(Default)]
+pub struct WorkLog {
+    pub work: Work,
+    closing: SavedText,
+    /// The id of each call in `work.actions`.
+    call_ids: Vec<String>,
+}
+
+impl WorkLog {
+    pub fn text(&mut self, text: Text) {
+        self.work.steps += 1;
+        self.work.ended_with_text = true;
+        if self.work.opening.len() < OPENING_TEXTS {
+            self.work.opening.push(head(&text.decode(), TEXT_BYTES).to_owned());
+        }
+        self.closing.set(text);
+    }
+
+    pub fn thinking(&mut self, text: Text) {
+        self.work.steps += 1;
+        if self.work.thinking.is_empty() {
+            self.work.thinking = head(&text.decode(), TEXT_BYTES).to_owned();
+        }
+    }
+
+    pub fn call(&mut self, call: Call, run: Option<usize>) {
+        self.work.steps += 1;
+        self.work.calls += 1;
+        self.work.ended_with_text = false;
+        if self.call_ids.len() == 2 * ACTIONS_AT_EACH_END {
+            self.call_ids.remove(ACTIONS_AT_EACH_END);
+            self.work.actions.remove(ACTIONS_AT_EACH_END);
+        }
+        let (effect, target) = (call.effect(), call.target());
+        let target = if matches!(effect, Effect::Edit | Effect::Read) { &target } else { head(&target, COMMAND_BYTES) };
+        self.work.actions.push(Action { tool: call.tool().into(), effect, target: target.into(), run, failed: false });
+        self.call_ids.push(call.id().into());
+    }
+
+    pub fn outcome(&mut self, outcome: Outcome) {
+        let id = outcome.call_id();
+        let Some(position) = self.call_ids.iter().rposition(|call_id| *call_id == id) else { return };
+        let action = &mut self.work.actions[position];
+        action.failed = outcome.is_error();
+        if action.effect == Effect::Edit && !action.failed && self.work.first_edit.is_none() {
+            self.work.first_edit = outcome.save_edit();
+        }
+    }
+
+    /// Returns the work so far and starts afresh.
+    pub fn take(&mut self) -> Work {
+        self.call_ids.clear();
+        let mut closing = self.closing.take();
+        if closing.len() > 2 * TEXT_BYTES {
+            let middle = closing.floor_char_boundary(TEXT_BYTES)..closing.ceil_char_boundary(closing.len() - TEXT_BYTES);
+            closing.replace_range(middle, "\n");
+        }
+        Work { closing, ..std::mem::take(&mut self.work) }
+    }
+}
+
+/// At most `bytes` from the start of `text`, cut between characters.
+pub fn head(text: &str, bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(bytes)]
+}
