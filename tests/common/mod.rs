@@ -1,6 +1,7 @@
 //! A scratch machine for one test: a home, a Claude Code config folder and a git project.
 
 mod process;
+mod session;
 
 use std::fs;
 use std::os::unix::fs::symlink;
@@ -11,6 +12,7 @@ use std::time::{Duration, Instant};
 use tempfile::TempDir;
 
 pub use process::{Cmd, Output};
+pub use session::Session;
 
 /// The product's binaries, by name, as Cargo built them for this run.
 pub const BINARIES: [(&str, &str); 5] = [

@@ -1,3 +1,4 @@
 //! Transcripts, facts, lessons and skill files.
 
 pub mod text;
+pub mod transcript;

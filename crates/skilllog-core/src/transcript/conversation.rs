@@ -13,7 +13,7 @@ const MAX_UNANSWERED: usize = 8;
 const REQUEST_BYTES: usize = 4 << 10;
 
 /// Commands that come with the client and expand to a prompt, just as a command file does.
-const BUILT_IN_PROMPTS: &[&str] = &["init", "insights", "statusline"];
+const BUILT_IN_PROMPTS: &[&str] = &["goal", "init", "insights", "statusline"];
 
 /// A finished part of a conversation.
 pub enum Item {
@@ -68,10 +68,14 @@ impl<F: FnMut(Item)> Conversation<F> {
                 self.end_work();
                 self.begin_request(text);
             }
-            Event::Command { name, args } => self.command = Some(self.new_run(record.stamp(), name, args)),
+            Event::Command { name, args } => {
+                self.command = Some(self.new_run(record.stamp(), name, args))
+            }
             Event::Fork { name, args, agent_id } => self.fork(record, name, args, agent_id),
             Event::Body { call_id, directory, text } => {
-                if let Some(run) = command.filter(|run| directory.is_some() || !BUILT_IN_PROMPTS.contains(&&*run.name)) {
+                if let Some(run) = command
+                    .filter(|run| directory.is_some() || !BUILT_IN_PROMPTS.contains(&&*run.name))
+                {
                     self.start_typed(run);
                 }
                 self.runs.body(call_id.as_deref(), directory.as_ref(), text);
@@ -85,7 +89,10 @@ impl<F: FnMut(Item)> Conversation<F> {
                     && let (name, args) = call.skill()
                     && !name.is_empty()
                 {
-                    self.runs.start(Run { key: call.id().into(), ..self.new_run(record.stamp(), &name, &args) });
+                    self.runs.start(Run {
+                        key: call.id().into(),
+                        ..self.new_run(record.stamp(), &name, &args)
+                    });
                 }
             }
             Event::Outcome(outcome) => {
@@ -130,7 +137,8 @@ impl<F: FnMut(Item)> Conversation<F> {
             words: words.clone(),
             index: self.turns,
             request,
-            after_message: Some(self.message_id.clone()).filter(|message_id| !message_id.is_empty()),
+            after_message: Some(self.message_id.clone())
+                .filter(|message_id| !message_id.is_empty()),
             previous: self.previous.replace(head(&words.text, REQUEST_BYTES).to_owned()),
             rewound,
             before: self.before.clone(),
@@ -152,10 +160,15 @@ impl<F: FnMut(Item)> Conversation<F> {
     fn fork(&mut self, record: &Record, name: &str, args: &str, agent_id: &str) {
         let launch = self.unanswered.pop_if(|turn| turn.words.text.starts_with('/'));
         if let Some(turn) = &launch {
-            (self.turns, self.requests, self.previous) = (turn.index, turn.request, turn.previous.clone());
+            (self.turns, self.requests, self.previous) =
+                (turn.index, turn.request, turn.previous.clone());
         }
         let stamp = launch.map_or_else(|| record.stamp(), |turn| turn.stamp);
-        self.start_typed(Run { key: agent_id.to_owned(), forked: true, ..self.new_run(stamp, name, args) });
+        self.start_typed(Run {
+            key: agent_id.to_owned(),
+            forked: true,
+            ..self.new_run(stamp, name, args)
+        });
     }
 
     fn start_typed(&mut self, run: Run) {
@@ -163,7 +176,13 @@ impl<F: FnMut(Item)> Conversation<F> {
         // Words that got no reply before the command have none: what follows is the skill's work.
         self.answer(&Arc::default());
         self.begin_request(format!("/{} {}", run.name, run.args).trim_end());
-        self.runs.start(Run { typed: true, task: run.args.clone(), parent: None, request: self.requests, ..run });
+        self.runs.start(Run {
+            typed: true,
+            task: run.args.clone(),
+            parent: None,
+            request: self.requests,
+            ..run
+        });
     }
 
     fn new_run(&self, stamp: Stamp, name: &str, args: &str) -> Run {

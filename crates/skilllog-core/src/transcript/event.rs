@@ -11,14 +11,28 @@ pub enum Event<'a> {
     /// A request that no person typed: a `claude -p` prompt, a subagent's job, or a plan carried into a new session.
     Brief(String),
     /// `/name args` was typed. It names a skill if a [`Event::Body`] follows, and otherwise a built-in command.
-    Command { name: String, args: String },
+    Command {
+        name: String,
+        args: String,
+    },
     /// The `/name args` just seen as [`Event::Words`] started a skill in a subagent.
-    Fork { name: String, args: String, agent_id: String },
+    Fork {
+        name: String,
+        args: String,
+        agent_id: String,
+    },
     /// Text that the client sent to the model unseen. Right after a skill's call or command it is the skill's text,
     /// which is empty when the skill was already loaded.
-    Body { call_id: Option<String>, directory: Option<PathBuf>, text: String },
+    Body {
+        call_id: Option<String>,
+        directory: Option<PathBuf>,
+        text: String,
+    },
     /// Opens each of the agent's records. One message can take several.
-    Reply { message_id: Text<'a>, model: Text<'a> },
+    Reply {
+        message_id: Text<'a>,
+        model: Text<'a>,
+    },
     Text(Text<'a>),
     Thinking(Text<'a>),
     Call(Call<'a>),
@@ -30,7 +44,10 @@ pub enum Event<'a> {
     /// The person ran a shell command in the client.
     Shell,
     /// A file that the agent knew has changed, by whatever means. The lines are the changed parts of the new text.
-    FileChanged { path: Text<'a>, numbered_lines: Text<'a> },
+    FileChanged {
+        path: Text<'a>,
+        numbered_lines: Text<'a>,
+    },
     /// A background task, a hook or another agent sent a message.
     Notice,
     Compaction,

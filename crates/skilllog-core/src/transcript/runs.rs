@@ -51,7 +51,9 @@ impl Runs {
     }
 
     pub fn outcome(&mut self, outcome: Outcome) {
-        let Some(position) = self.starting.iter().position(|starting| starting.run.key == outcome.call_id()) else {
+        let Some(position) =
+            self.starting.iter().position(|starting| starting.run.key == outcome.call_id())
+        else {
             return;
         };
         if outcome.is_error() {
@@ -63,10 +65,12 @@ impl Runs {
     }
 
     pub fn body(&mut self, call_id: Option<&str>, directory: Option<&PathBuf>, text: &str) {
-        let Some(Starting { run, loaded }) = self.starting.iter_mut().find(|starting| match call_id {
-            Some(call_id) => starting.run.key == call_id,
-            None => starting.run.body.is_empty() && !starting.run.forked,
-        }) else {
+        let Some(Starting { run, loaded }) =
+            self.starting.iter_mut().find(|starting| match call_id {
+                Some(call_id) => starting.run.key == call_id,
+                None => starting.run.body.is_empty() && !starting.run.forked,
+            })
+        else {
             return;
         };
         *loaded = true;
@@ -80,11 +84,18 @@ impl Runs {
     pub fn settle(&mut self, reply: Option<(&Record, &str)>, emit: &mut impl FnMut(Arc<Run>)) {
         for Starting { mut run, .. } in std::mem::take(&mut self.starting) {
             if run.key.is_empty() {
-                let moment = reply.map(|(_, message_id)| message_id).filter(|message_id| !message_id.is_empty());
-                run.key = format!("{} {}", moment.map_or_else(|| format!("{:?}", run.stamp.timestamp), Into::into), run.name);
+                let moment = reply
+                    .map(|(_, message_id)| message_id)
+                    .filter(|message_id| !message_id.is_empty());
+                run.key = format!(
+                    "{} {}",
+                    moment.map_or_else(|| format!("{:?}", run.stamp.timestamp), Into::into),
+                    run.name
+                );
             }
             let attribution = reply.and_then(|(record, _)| record.attribution());
-            if let Some(canonical) = attribution.filter(|canonical| is_same_skill(canonical, &run)) {
+            if let Some(canonical) = attribution.filter(|canonical| is_same_skill(canonical, &run))
+            {
                 run.name = canonical;
             }
             self.admit(run, emit);
@@ -103,7 +114,8 @@ impl Runs {
     /// Adds each action to the run that made it.
     pub fn credit(&mut self, actions: &[Action]) {
         for action in actions {
-            if let Some(run) = self.recent.iter_mut().rev().find(|run| Some(run.index) == action.run)
+            if let Some(run) =
+                self.recent.iter_mut().rev().find(|run| Some(run.index) == action.run)
                 && run.actions.len() < RUN_ACTIONS
             {
                 Arc::make_mut(run).actions.push(action.clone());

@@ -46,14 +46,26 @@ impl WorkLog {
             self.work.actions.remove(ACTIONS_AT_EACH_END);
         }
         let (effect, target) = (call.effect(), call.target());
-        let target = if matches!(effect, Effect::Edit | Effect::Read) { &target } else { head(&target, COMMAND_BYTES) };
-        self.work.actions.push(Action { tool: call.tool().into(), effect, target: target.into(), run, failed: false });
+        let target = if matches!(effect, Effect::Edit | Effect::Read) {
+            &target
+        } else {
+            head(&target, COMMAND_BYTES)
+        };
+        self.work.actions.push(Action {
+            tool: call.tool().into(),
+            effect,
+            target: target.into(),
+            run,
+            failed: false,
+        });
         self.call_ids.push(call.id().into());
     }
 
     pub fn outcome(&mut self, outcome: Outcome) {
         let id = outcome.call_id();
-        let Some(position) = self.call_ids.iter().rposition(|call_id| *call_id == id) else { return };
+        let Some(position) = self.call_ids.iter().rposition(|call_id| *call_id == id) else {
+            return;
+        };
         let action = &mut self.work.actions[position];
         action.failed = outcome.is_error();
         if action.effect == Effect::Edit && !action.failed && self.work.first_edit.is_none() {
@@ -66,7 +78,8 @@ impl WorkLog {
         self.call_ids.clear();
         let mut closing = self.closing.take();
         if closing.len() > 2 * TEXT_BYTES {
-            let middle = closing.floor_char_boundary(TEXT_BYTES)..closing.ceil_char_boundary(closing.len() - TEXT_BYTES);
+            let middle = closing.floor_char_boundary(TEXT_BYTES)
+                ..closing.ceil_char_boundary(closing.len() - TEXT_BYTES);
             closing.replace_range(middle, "\n");
         }
         Work { closing, ..std::mem::take(&mut self.work) }

@@ -44,7 +44,10 @@ impl<'a> Json<'a> {
             return lossy(inner);
         }
         // Read as bytes, a string may hold half of a surrogate pair, which the client writes when it cuts an emoji.
-        serde_json::Deserializer::from_slice(self.0).deserialize_bytes(LossyText).unwrap_or_default().into()
+        serde_json::Deserializer::from_slice(self.0)
+            .deserialize_bytes(LossyText)
+            .unwrap_or_default()
+            .into()
     }
 
     /// A string's text, unless it is empty.
@@ -53,21 +56,28 @@ impl<'a> Json<'a> {
     }
 
     pub fn get(self, key: &str) -> Self {
-        self.fields().find(|(name, _)| name.name() == key.as_bytes()).map(|(_, value)| value).unwrap_or_default()
+        self.fields()
+            .find(|(name, _)| name.name() == key.as_bytes())
+            .map(|(_, value)| value)
+            .unwrap_or_default()
     }
 
     /// An object's keys and values. Any other value has none.
     pub fn fields(self) -> impl Iterator<Item = (Self, Self)> {
         let mut cursor = Cursor::new(self.0);
         let is_object = cursor.enter(b'{');
-        std::iter::from_fn(move || if is_object { Some((cursor.key()?, cursor.value()?)) } else { None })
+        std::iter::from_fn(
+            move || if is_object { Some((cursor.key()?, cursor.value()?)) } else { None },
+        )
     }
 
     /// An array's items. Any other value has none.
     pub fn items(self) -> impl Iterator<Item = Self> {
         let mut cursor = Cursor::new(self.0);
         let is_array = cursor.enter(b'[');
-        std::iter::from_fn(move || if is_array && cursor.has_item() { cursor.value() } else { None })
+        std::iter::from_fn(
+            move || if is_array && cursor.has_item() { cursor.value() } else { None },
+        )
     }
 }
 
@@ -133,7 +143,10 @@ impl<'a> Cursor<'a> {
         let length = match first {
             b'"' => string_length(rest)?,
             b'{' | b'[' => container_length(rest)?,
-            _ => rest.iter().position(|&byte| matches!(byte, b',' | b'}' | b']' | ..=b' ')).filter(|&end| end > 0)?,
+            _ => rest
+                .iter()
+                .position(|&byte| matches!(byte, b',' | b'}' | b']' | ..=b' '))
+                .filter(|&end| end > 0)?,
         };
         self.at += length;
         Some(Json(&rest[..length]))

@@ -37,14 +37,21 @@ struct Decoder {
 }
 
 impl Decoder {
-    fn decode(&mut self, record: &Record, visit: &mut impl FnMut(&Record, &Event)) {
+    fn decode<'a>(&mut self, record: &'a Record<'a>, visit: &mut impl FnMut(&Record, &Event)) {
         let event = match record.kind {
             Kind::Assistant => return self.reply(record, visit),
-            Kind::User if record.message.blocks.iter().any(|block| block.kind == b"tool_result") => {
+            Kind::User
+                if record.message.blocks.iter().any(|block| block.kind == b"tool_result") =>
+            {
                 return self.results(record, visit);
             }
             Kind::User if record.envelope().is_meta => speech::hidden_message(record),
-            Kind::User => speech::message(record, &record.message.blocks, record.envelope().origin, Arrival::Prompt),
+            Kind::User => speech::message(
+                record,
+                &record.message.blocks,
+                record.envelope().origin,
+                Arrival::Prompt,
+            ),
             Kind::Attachment => self.attachment(record),
             Kind::System => forked_launch(record),
             Kind::Queue => return self.queue.apply(record),
@@ -83,7 +90,7 @@ impl Decoder {
         }
     }
 
-    fn results(&mut self, record: &Record, visit: &mut impl FnMut(&Record, &Event)) {
+    fn results<'a>(&mut self, record: &'a Record<'a>, visit: &mut impl FnMut(&Record, &Event)) {
         let mut words = None;
         for block in &record.message.blocks {
             match block.kind {
@@ -133,7 +140,9 @@ fn queued<'a>(record: &Record<'a>, prompt: Json<'a>, origin: Json) -> Option<Eve
 
 fn forked_launch<'a>(record: &Record) -> Option<Event<'a>> {
     let content = Json::new(record.line).get("content").text();
-    let launch = Json::new(speech::between(&content, "<forked-skill-launch>", "</forked-skill-launch>")?.as_bytes());
+    let launch = Json::new(
+        speech::between(&content, "<forked-skill-launch>", "</forked-skill-launch>")?.as_bytes(),
+    );
     Some(Event::Fork {
         name: launch.get("skillName").some_text()?,
         args: speech::split_command(&launch.get("description").text()).1,

@@ -31,7 +31,9 @@ impl Queue {
             b"dequeue" => drop(self.waiting.pop_front()),
             // A client that names what it removes also writes the attachment.
             b"remove" if envelope.content.is_string() => drop(self.waiting.pop_front()),
-            b"remove" if self.taken.len() < MAX_WAITING => self.taken.extend(self.waiting.pop_front()),
+            b"remove" if self.taken.len() < MAX_WAITING => {
+                self.taken.extend(self.waiting.pop_front())
+            }
             b"popAll" => self.waiting.clear(),
             _ => {}
         }

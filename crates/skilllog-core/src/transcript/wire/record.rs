@@ -68,7 +68,12 @@ pub(super) struct Envelope<'a> {
 impl<'a> Record<'a> {
     /// Reads as far as it takes to tell the record's kind and find its message. `None` means a malformed line.
     pub(super) fn new(line: &'a [u8]) -> Option<Self> {
-        let mut record = Self { line, kind: Kind::Other, message: Message::default(), envelope: OnceCell::new() };
+        let mut record = Self {
+            line,
+            kind: Kind::Other,
+            message: Message::default(),
+            envelope: OnceCell::new(),
+        };
         let mut cursor = Cursor::new(line);
         cursor.enter(b'{');
         let mut has_message = false;
@@ -104,7 +109,11 @@ impl<'a> Record<'a> {
                 b"content" => (self.message.blocks, has_content) = (read_blocks(cursor)?, true),
                 _ => drop(cursor.value()?),
             }
-            if is_agent && has_content && self.message.id.is_string() && self.message.model.is_string() {
+            if is_agent
+                && has_content
+                && self.message.id.is_string()
+                && self.message.model.is_string()
+            {
                 self.kind = Kind::Assistant;
                 return Some(true);
             }

@@ -17,6 +17,7 @@ const NOTICES: &[&str] = &[
     "<channel ",
     "<scheduled-task",
     "<tick>",
+    r#"{"task_id":"#,
     "<user-prompt-submit-hook",
     "Another Claude session sent a message",
     "Operation stopped by hook:",
@@ -24,8 +25,13 @@ const NOTICES: &[&str] = &[
 ];
 
 /// Openings of what the client prints for itself.
-const LOCAL_OUTPUT: &[&str] =
-    &["<local-command-", "<bash-stdout", "<bash-stderr", "<user-memory-input", "Caveat: The messages below"];
+const LOCAL_OUTPUT: &[&str] = &[
+    "<local-command-",
+    "<bash-stdout",
+    "<bash-stderr",
+    "<user-memory-input",
+    "Caveat: The messages below",
+];
 
 /// Elements that the client, an editor or a wrapping application adds to a prompt.
 const INJECTED: &[(&str, &str)] = &[
@@ -40,7 +46,12 @@ const INJECTED: &[(&str, &str)] = &[
 const REFUSAL: &str = "The user doesn't want to proceed with this tool use.";
 
 /// What a message in the person's role stands for, judged by its fields and then by its text.
-pub fn message<'a>(record: &Record<'a>, blocks: &[Block<'a>], origin: Json, arrival: Arrival) -> Option<Event<'a>> {
+pub fn message<'a>(
+    record: &Record<'a>,
+    blocks: &[Block<'a>],
+    origin: Json,
+    arrival: Arrival,
+) -> Option<Event<'a>> {
     let envelope = record.envelope();
     let text = joined_text(blocks);
     let text = text.trim();
@@ -48,7 +59,9 @@ pub fn message<'a>(record: &Record<'a>, blocks: &[Block<'a>], origin: Json, arri
     let origin = origin.get("kind").name();
     let source = envelope.prompt_source.name();
 
-    if envelope.is_summary || opens(&["This session is being continued from a previous conversation"]) {
+    if envelope.is_summary
+        || opens(&["This session is being continued from a previous conversation"])
+    {
         return Some(Event::Compaction);
     }
     if opens(&["[Request interrupted by user"]) {
@@ -61,14 +74,22 @@ pub fn message<'a>(record: &Record<'a>, blocks: &[Block<'a>], origin: Json, arri
         return Some(Event::Shell);
     }
     if opens(&["<command-message>", "<command-name>"]) {
-        let name = between(text, "<command-name>", "</command-name>")?.trim().trim_start_matches('/').to_owned();
-        let args = between(text, "<command-args>", "</command-args>").unwrap_or_default().trim().to_owned();
+        let name = between(text, "<command-name>", "</command-name>")?
+            .trim()
+            .trim_start_matches('/')
+            .to_owned();
+        let args = between(text, "<command-args>", "</command-args>")
+            .unwrap_or_default()
+            .trim()
+            .to_owned();
         return Some(Event::Command { name, args });
     }
     if !matches!(origin, b"" | b"human") || source == b"system" || opens(NOTICES) {
         return Some(Event::Notice);
     }
-    let scripted = origin.is_empty() && source == b"sdk" && matches!(envelope.entrypoint.name(), b"" | b"sdk-cli");
+    let scripted = origin.is_empty()
+        && source == b"sdk"
+        && matches!(envelope.entrypoint.name(), b"" | b"sdk-cli");
     if scripted || envelope.is_sidechain || opens(&["Implement the following plan:"]) {
         return Some(Event::Brief(text.to_owned()));
     }
@@ -83,7 +104,9 @@ pub fn hidden_message<'a>(record: &Record<'a>) -> Option<Event<'a>> {
         return None;
     }
     let (directory, body) = match text.strip_prefix("Base directory for this skill: ") {
-        Some(rest) => rest.split_once('\n').map_or((Some(rest), ""), |(directory, body)| (Some(directory), body)),
+        Some(rest) => rest
+            .split_once('\n')
+            .map_or((Some(rest), ""), |(directory, body)| (Some(directory), body)),
         None => (None, &*text),
     };
     let is_note = body.starts_with("(Re-invocation of /") || body.starts_with("Skill /");
@@ -122,11 +145,14 @@ pub fn approval_comment(record: &Record) -> Option<Words> {
 /// The answers to the agent's questions that match none of the options offered.
 pub fn free_answers(record: &Record) -> Option<Words> {
     let result = record.envelope().tool_result;
-    let options = result.get("questions").items().flat_map(|question| question.get("options").items());
+    let options =
+        result.get("questions").items().flat_map(|question| question.get("options").items());
     let labels: Vec<_> = options.map(|option| option.get("label").text()).collect();
     let answers = result.get("answers").fields().map(|(_, answer)| answer.text());
-    let notes = result.get("annotations").fields().map(|(_, annotation)| annotation.get("notes").text());
-    let mut typed: Vec<String> = answers.chain(notes).map(|answer| without_labels(&answer, &labels).into()).collect();
+    let notes =
+        result.get("annotations").fields().map(|(_, annotation)| annotation.get("notes").text());
+    let mut typed: Vec<String> =
+        answers.chain(notes).map(|answer| without_labels(&answer, &labels).into()).collect();
     typed.retain(|answer| !answer.is_empty());
     // Notes can repeat an answer, and the order of an object's keys must not matter.
     typed.sort();
@@ -157,7 +183,8 @@ pub fn between<'a>(text: &'a str, open: &str, close: &str) -> Option<&'a str> {
 }
 
 fn joined_text<'a>(blocks: &[Block<'a>]) -> Cow<'a, str> {
-    let texts = blocks.iter().filter(|block| block.kind == b"text").map(|block| block.content.text());
+    let texts =
+        blocks.iter().filter(|block| block.kind == b"text").map(|block| block.content.text());
     texts.reduce(|joined, text| (joined.into_owned() + "\n" + &text).into()).unwrap_or_default()
 }
 

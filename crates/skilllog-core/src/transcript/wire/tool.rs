@@ -87,7 +87,10 @@ impl<'a> Call<'a> {
     pub fn skill(self) -> (String, String) {
         let input = self.0.input;
         match input.get("skill").some_text() {
-            Some(name) => (name.trim().trim_start_matches('/').to_owned(), input.get("args").text().into_owned()),
+            Some(name) => (
+                name.trim().trim_start_matches('/').to_owned(),
+                input.get("args").text().into_owned(),
+            ),
             None => super::speech::split_command(&input.get("command").text()),
         }
     }
@@ -115,7 +118,12 @@ impl<'a> Outcome<'a> {
         if content.is_string() {
             return content.text();
         }
-        content.items().filter_map(|part| part.get("text").some_text()).collect::<Vec<_>>().join("\n").into()
+        content
+            .items()
+            .filter_map(|part| part.get("text").some_text())
+            .collect::<Vec<_>>()
+            .join("\n")
+            .into()
     }
 
     /// Whether the skill that was called runs in a subagent.
@@ -142,9 +150,15 @@ impl SavedEdit {
     pub fn diff(&self) -> String {
         let result = self.result();
         if result.get("type").name() == b"create" {
-            return result.get("content").text().lines().flat_map(|line| ["+", line, "\n"]).collect();
+            return result
+                .get("content")
+                .text()
+                .lines()
+                .flat_map(|line| ["+", line, "\n"])
+                .collect();
         }
-        let lines = result.get("structuredPatch").items().flat_map(|hunk| hunk.get("lines").items());
+        let lines =
+            result.get("structuredPatch").items().flat_map(|hunk| hunk.get("lines").items());
         lines.map(|line| line.text().into_owned() + "\n").collect()
     }
 
@@ -154,9 +168,12 @@ impl SavedEdit {
         if let Some(content) = result.get("content").some_text() {
             return Some(content);
         }
-        let (original, old) = (result.get("originalFile").some_text()?, result.get("oldString").some_text()?);
+        let (original, old) =
+            (result.get("originalFile").some_text()?, result.get("oldString").some_text()?);
         let count = if result.get("replaceAll").is_true() { usize::MAX } else { 1 };
-        original.contains(&old).then(|| original.replacen(&old, &result.get("newString").text(), count))
+        original
+            .contains(&old)
+            .then(|| original.replacen(&old, &result.get("newString").text(), count))
     }
 
     fn result(&self) -> Json<'_> {
