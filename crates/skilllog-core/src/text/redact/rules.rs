@@ -151,7 +151,7 @@ pub(super) const RULES: &[Rule] = rules! {
         "APIキーは«‹a24›»です";
     Password "passw|passphrase|passcode|pwd|_pass|pw:|pw=",
         labelled!(
-            r"(?i:pass(?:word|wd|phrase|code)|[_;]pwd|_pass|\bpw)",
+            r"(?i:pass(?:word|wd|phrase|code)|[_;]pwd|_pass|(?:^|\s)pw)",
             r#"(?:\\?["']|\*\*)? *(?::=|=>|[:=]|：|は)(?:\*\*)? *"#
         ),
         "DB_PASSWORD=«‹a12›»";

@@ -78,6 +78,7 @@ fn talk_about_secrets_is_left_alone() {
         "The password is wrong, and the password is stored in the vault.",
         "password: string; token: Token; max_tokens=4096; secret = load_secret_v2(path)",
         "password = os.environ[\"DB_PASSWORD\"]",
+        "apiKey: process.env.API_KEY!, /pw:generate, mysql://user:password@host",
         "API_KEY=$OPENAI_API_KEY TOKEN=<your-token> PASSWORD=${PW} SECRET=xxxxxxxx",
         "postgres://app:${PASSWORD}@db and http://localhost:3000/@me",
         "パスワードは bcrypt でハッシュ化し、パスワードを .env に置く",

@@ -72,6 +72,7 @@ fn is_placeholder(value: &str) -> bool {
     });
     is_variable
         || value.starts_with(['<', '{', '[', '%'])
+        || matches!(lowercase.as_str(), "pass" | "password")
         || value.contains(REDACTED.trim_matches(['[', ']']))
         || !value.contains(|c: char| c.is_alphanumeric() && !matches!(c, 'x' | 'X'))
         || ["your", "example", "placeholder", "xxxx", "..."].iter().any(|s| lowercase.contains(s))
@@ -88,6 +89,7 @@ fn is_generated(value: &str) -> bool {
 /// A call, a path, an address or a name, which says where the secret is and not what it is.
 fn is_code(value: &str) -> bool {
     let is_name_char = |c: char| c.is_ascii_alphabetic() || matches!(c, '_' | '.' | '?' | ':');
+    let value = value.strip_suffix('!').filter(|name| name.contains('.')).unwrap_or(value);
     let (name, rest) = value.split_at(value.find(|c| !is_name_char(c)).unwrap_or(value.len()));
     let is_path = value.starts_with(['/', '~', '.'])
         && !value.contains(|c: char| c.is_ascii_uppercase() || c == '+');

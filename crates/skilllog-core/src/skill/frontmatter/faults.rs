@@ -1,0 +1,71 @@
+//! Finds what Claude Code would drop from a skill's frontmatter without saying so.
+
+use super::{Block, Entry, is_delimiter, is_unclosed, lines};
+
+/// The client cuts a listed description after this many characters.
+const MAX_DESCRIPTION_CHARS: usize = 1536;
+
+/// Displays as what the client does; [`Fault::fix`] says what to do about it.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub enum Fault {
+    #[error("the frontmatter is ignored, because it does not start on the first line")]
+    NotFirst,
+    #[error("the frontmatter is ignored, because it is never closed")]
+    Unclosed,
+    #[error("every key is ignored, because `{key}` is not valid YAML")]
+    InvalidYaml { key: String },
+    #[error("the frontmatter ends early, at the `---` inside `{key}`")]
+    DashesInValue { key: String },
+    #[error("the description is cut short at ` #`, which starts a comment")]
+    CutByComment,
+    #[error("the description is cut after {MAX_DESCRIPTION_CHARS} characters")]
+    DescriptionTooLong,
+}
+
+impl Fault {
+    pub fn fix(&self) -> &'static str {
+        match self {
+            Self::NotFirst => "remove the blank lines before the opening `---`",
+            Self::Unclosed => "add a line `---` after the last key",
+            Self::InvalidYaml { .. } => "put the value in double quotes, or under `>-`, indented",
+            Self::DashesInValue { .. } => "write the value without three dashes in a row",
+            Self::CutByComment => "put the description in double quotes",
+            Self::DescriptionTooLong => "shorten the description",
+        }
+    }
+}
+
+/// The faults of a skill file. Having no frontmatter is not one.
+pub fn faults(bytes: &[u8]) -> Vec<Fault> {
+    let Some(block) = Block::find(bytes) else { return missing_block(bytes).into_iter().collect() };
+    let yaml = &bytes[block.opening.next()..block.closing.start];
+    let is_valid = serde_yaml::from_slice::<serde_yaml::Value>(yaml).is_ok();
+    block.entries.iter().filter_map(|entry| entry_fault(entry, bytes, is_valid)).collect()
+}
+
+fn missing_block(bytes: &[u8]) -> Option<Fault> {
+    if is_unclosed(bytes) {
+        return Some(Fault::Unclosed);
+    }
+    let first = lines(bytes).find(|line| !line.is_blank()).filter(is_delimiter)?;
+    Block::find(&bytes[first.start..])
+        .filter(|block| !block.entries.is_empty())
+        .map(|_| Fault::NotFirst)
+}
+
+fn entry_fault(entry: &Entry, bytes: &[u8], block_is_valid: bool) -> Option<Fault> {
+    let (key, raw) = (entry.key.to_owned(), entry.raw(bytes));
+    if raw.contains("---") {
+        return Some(Fault::DashesInValue { key });
+    }
+    // The client tries again with one-line values quoted, so only a longer one is beyond repair.
+    if !block_is_valid && raw.contains('\n') && entry.parse(bytes).is_err() {
+        return Some(Fault::InvalidYaml { key });
+    }
+    let description = entry.scalar(bytes).filter(|_| key == "description")?;
+    let is_plain = !raw.trim_start().starts_with(['"', '\'', '|', '>']);
+    if block_is_valid && is_plain && raw.contains(" #") {
+        return Some(Fault::CutByComment);
+    }
+    (description.chars().count() > MAX_DESCRIPTION_CHARS).then_some(Fault::DescriptionTooLong)
+}
