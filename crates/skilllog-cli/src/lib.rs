@@ -1,6 +1,8 @@
-//! The skilllog command.
+//! The `skilllog` command.
+
+mod cmd;
 
 /// Runs the command.
 pub fn main() -> std::process::ExitCode {
-    std::process::ExitCode::FAILURE
+    skilllog_host::run(cmd::dispatch)
 }

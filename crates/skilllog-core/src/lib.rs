@@ -1,4 +1,22 @@
 //! Transcripts, facts, lessons and skill files.
+//!
+//! This crate never prints, prompts, or reads the environment or the clock: callers pass paths,
+//! settings and `now`.
 
+pub mod change;
+mod error;
+pub mod fact;
+pub mod file;
+pub mod id;
+pub mod job;
+pub mod jsonl;
+pub mod layout;
+pub mod repo;
+pub mod settings;
+pub mod shared_log;
+pub mod store;
 pub mod text;
+pub mod timestamp;
 pub mod transcript;
+
+pub use error::{At, Error, Result};

@@ -8,6 +8,7 @@ pub mod inert;
 mod language;
 pub mod markdown;
 mod redact;
+pub mod terms;
 
 pub use excerpt::{excerpt, one_line, printable};
 pub use language::is_japanese;

@@ -1,0 +1,35 @@
+//! The arguments of `skilllog`, and the dispatcher. Each subcommand is one file.
+
+pub mod status;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use skilllog_host::Host;
+
+const EXAMPLES: &str = "\
+Examples:
+  skilllog          Show every skill, from the history you already have
+  skilllog demo     Watch the whole loop in a temporary folder
+  skilllog init     Install the hooks and the scheduled jobs
+  skilllog review   Decide on the proposals that wait";
+
+/// Makes Claude Code skills improve from real use
+#[derive(Parser)]
+#[command(name = "skilllog", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
+pub struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    status: status::Arguments,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Status(status::Arguments),
+}
+
+pub fn dispatch(arguments: Arguments, host: &Host) -> Result<()> {
+    match arguments.command.unwrap_or(Command::Status(arguments.status)) {
+        Command::Status(arguments) => status::run(&arguments, host),
+    }
+}

@@ -1,0 +1,205 @@
+//! The one editor of skills: every change is journaled first, recorded, and can be undone.
+
+mod revert;
+mod step;
+#[cfg(test)]
+mod tests;
+
+use std::path::PathBuf;
+
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+
+use self::step::Images;
+pub use self::step::{Edit, Step};
+use crate::fact::{Decision, Verdict};
+use crate::file::{self, Lock};
+use crate::store::{Fact, Store};
+use crate::timestamp::Timestamp;
+use crate::{At, Result, id};
+
+/// A change that is yet to be made. It is made, and undone, as a whole.
+#[derive(Clone, Debug, Default)]
+pub struct Plan {
+    /// The canonical name of the skill that it is about.
+    pub skill: String,
+    /// What it does, such as "archive". It is never erased, so it quotes nobody.
+    pub summary: String,
+    pub edits: Vec<Edit>,
+    /// Decisions that are recorded exactly when the edits are made.
+    pub decisions: Vec<Decision>,
+}
+
+/// A change that was made.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Change {
+    pub id: String,
+    pub timestamp: Timestamp,
+    /// Counts the changes in this store, since clocks can tie or go back.
+    pub sequence: usize,
+    /// The same for all the changes of one command: the sequence number of its first.
+    pub batch: usize,
+    pub command: String,
+    pub skill: String,
+    pub summary: String,
+    pub steps: Vec<Step>,
+    /// The lessons that it accepted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lessons: Vec<String>,
+    /// The change that it took back.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub undoes: Option<String>,
+}
+
+impl Fact for Change {
+    const FILE: &'static str = "changes.jsonl";
+
+    fn id(&self) -> &str {
+        &self.id
+    }
+}
+
+/// Every change, undos too, oldest first.
+pub fn history(store: &Store) -> Result<Vec<Change>> {
+    let mut changes = store.read::<Change>()?;
+    changes.sort_by_key(|change| change.sequence);
+    Ok(changes)
+}
+
+/// The changes of `history` that can still be undone.
+pub fn standing(history: &[Change]) -> Vec<&Change> {
+    let undone: FxHashSet<&str> = history.iter().filter_map(|it| it.undoes.as_deref()).collect();
+    history.iter().filter(|it| it.undoes.is_none() && !undone.contains(it.id())).collect()
+}
+
+/// The right to edit skills, which one process has at a time. Read a file after opening this.
+#[derive(Debug)]
+pub struct Editor<'a> {
+    store: &'a Store,
+    images: Images,
+    command: String,
+    now: Timestamp,
+    batch: usize,
+    sequence: usize,
+    _lock: Lock,
+}
+
+/// What is on disk while changes are being made, so that the next editor can finish them.
+#[derive(Serialize, Deserialize)]
+struct Pending {
+    change: Change,
+    decisions: Vec<Decision>,
+}
+
+impl<'a> Editor<'a> {
+    /// Waits for other editors, and finishes what a killed one began.
+    pub fn open(store: &'a Store, command: &str, now: Timestamp) -> Result<Self> {
+        let _lock = store.lock("skills")?;
+        let images = Images::new(store.layout());
+        let command = command.to_owned();
+        let mut editor = Self { store, images, command, now, batch: 0, sequence: 0, _lock };
+        editor.recover()?;
+        editor.sequence = history(store)?.last().map_or(0, |change| change.sequence + 1);
+        editor.batch = editor.sequence;
+        Ok(editor)
+    }
+
+    pub fn apply(&mut self, plan: Plan) -> Result<Change> {
+        Ok(self.apply_all(vec![plan])?.pop().expect("each plan makes a change"))
+    }
+
+    /// Makes the changes in order, under one journal entry. It stops at the first that fails,
+    /// which is rolled back; those before it stay.
+    pub fn apply_all(&mut self, plans: Vec<Plan>) -> Result<Vec<Change>> {
+        let pending = plans.into_iter().map(|plan| self.prepare(plan, None));
+        let pending = pending.collect::<Result<Vec<_>>>()?;
+        self.commit(pending)
+    }
+
+    /// Takes a change back and refuses its lessons. Later edits by anyone else stay.
+    pub fn undo(&mut self, change: &Change) -> Result<Change> {
+        let decisions = self.store.read::<Decision>()?;
+        let accepted: Vec<&Decision> = Decision::current(&decisions)
+            .into_iter()
+            .filter(|it| change.lessons.contains(&it.lesson))
+            .collect();
+        let plan = Plan {
+            skill: change.skill.clone(),
+            summary: format!("undo: {}", change.summary),
+            edits: revert::edits(change, &accepted, &self.images)?,
+            decisions: accepted
+                .into_iter()
+                .map(|it| it.clone().decided(Verdict::Refused, self.now.max(it.timestamp)))
+                .collect(),
+        };
+        let pending = self.prepare(plan, Some(change.id.clone()))?;
+        Ok(self.commit(vec![pending])?.pop().expect("each plan makes a change"))
+    }
+
+    /// Deletes the undo images for which `is_erased` holds.
+    pub fn erase_images(&self, is_erased: impl Fn(&[u8]) -> bool) -> Result<()> {
+        self.images.erase(is_erased)
+    }
+
+    fn prepare(&mut self, plan: Plan, undoes: Option<String>) -> Result<Pending> {
+        let steps = plan.edits.into_iter().map(|edit| Step::prepare(edit, &self.images));
+        let sequence = self.sequence;
+        self.sequence += 1;
+        let accepted = plan.decisions.iter().filter(|it| it.verdict == Verdict::Accepted);
+        let change = Change {
+            id: id::of(&["change", &sequence.to_string(), &self.now.to_string()]),
+            timestamp: self.now,
+            sequence,
+            batch: self.batch,
+            command: self.command.clone(),
+            skill: plan.skill,
+            summary: plan.summary,
+            steps: steps.collect::<Result<_>>()?,
+            lessons: accepted.map(|it| it.lesson.clone()).collect(),
+            undoes,
+        };
+        Ok(Pending { change, decisions: plan.decisions })
+    }
+
+    fn commit(&self, mut pending: Vec<Pending>) -> Result<Vec<Change>> {
+        if pending.is_empty() {
+            return Ok(Vec::new());
+        }
+        let path = self.journal();
+        file::replace(
+            &path,
+            &serde_json::to_vec(&pending).map_err(Into::into).at("write", &path)?,
+        )?;
+        let mut result = Ok(());
+        let made = pending.iter().position(|it| {
+            result = step::perform(&it.change.steps, &self.images);
+            result.is_err()
+        });
+        pending.truncate(made.unwrap_or(pending.len()));
+        let changes = self.record(pending)?;
+        result.map(|()| changes)
+    }
+
+    fn recover(&self) -> Result<()> {
+        let path = self.journal();
+        let Some(bytes) = file::read(&path)? else { return Ok(()) };
+        let mut pending: Vec<Pending> =
+            serde_json::from_slice(&bytes).map_err(Into::into).at("read", &path)?;
+        // A change whose files someone has edited since is given up, not forced.
+        pending.retain(|it| step::resume(&it.change.steps, &self.images).is_ok());
+        self.record(pending).map(drop)
+    }
+
+    fn record(&self, pending: Vec<Pending>) -> Result<Vec<Change>> {
+        let (changes, decisions): (Vec<_>, Vec<_>) =
+            pending.into_iter().map(|it| (it.change, it.decisions)).unzip();
+        self.store.append(&changes)?;
+        self.store.append(&decisions.concat())?;
+        file::remove(&self.journal())?;
+        Ok(changes)
+    }
+
+    fn journal(&self) -> PathBuf {
+        self.store.layout().private().join("journal.json")
+    }
+}

@@ -1,0 +1,67 @@
+//! Working out the edits that take a change back without touching anyone's later edits.
+
+use std::path::{Path, PathBuf};
+
+use similar::{Algorithm, DiffTag, capture_diff_slices};
+
+use super::step::{Images, image_name};
+use super::{Change, Edit, Step};
+use crate::fact::Decision;
+use crate::{Error, Result, file};
+
+pub(super) fn edits(change: &Change, _lessons: &[&Decision], images: &Images) -> Result<Vec<Edit>> {
+    let mut edits = Vec::new();
+    for (at, step) in change.steps.iter().enumerate().rev() {
+        edits.push(match step {
+            Step::Move { from, to } => Edit::Move { from: to.clone(), to: from.clone() },
+            Step::Write { path, before, after } => {
+                let current = file::read(&after_moves(path, &change.steps[at + 1..]))?;
+                let load =
+                    |name: &Option<String>| name.as_ref().map(|it| images.load(it)).transpose();
+                let edited_since = || Error::EditedSince { path: path.clone() };
+                let reverted = if current.as_deref().map(image_name) == *after {
+                    load(before)?
+                } else if let (Some(before), Some(after), Some(current)) =
+                    (load(before)?, load(after)?, &current)
+                {
+                    Some(revert_lines(&before, &after, current).ok_or_else(edited_since)?)
+                } else {
+                    return Err(edited_since());
+                };
+                Edit::Write { path: path.clone(), before: current, after: reverted }
+            }
+        });
+    }
+    Ok(edits)
+}
+
+/// Where the file at `path` is once `steps` are made.
+fn after_moves(path: &Path, steps: &[Step]) -> PathBuf {
+    steps.iter().fold(path.to_owned(), |path, step| match step {
+        Step::Move { from, to } => match path.strip_prefix(from) {
+            Ok(rest) => to.iter().chain(rest).collect(),
+            Err(_) => path,
+        },
+        Step::Write { .. } => path,
+    })
+}
+
+/// Takes the edit from `before` to `after` out of `current`, unless its lines were edited again.
+fn revert_lines(before: &[u8], after: &[u8], current: &[u8]) -> Option<Vec<u8>> {
+    let [before, after, mut current]: [Vec<&[u8]>; 3] =
+        [before, after, current].map(|it| it.split_inclusive(|&byte| byte == b'\n').collect());
+    let mut kept = capture_diff_slices(Algorithm::Myers, &after, &current);
+    kept.retain(|op| op.tag() == DiffTag::Equal);
+    for ours in capture_diff_slices(Algorithm::Myers, &before, &after).iter().rev() {
+        if ours.tag() == DiffTag::Equal {
+            continue;
+        }
+        let lines = ours.new_range();
+        let block = kept
+            .iter()
+            .find(|it| it.old_range().start <= lines.start && lines.end <= it.old_range().end)?;
+        let start = block.new_range().start + lines.start - block.old_range().start;
+        current.splice(start..start + lines.len(), before[ours.old_range()].iter().copied());
+    }
+    Some(current.concat())
+}

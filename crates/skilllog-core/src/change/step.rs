@@ -1,0 +1,153 @@
+//! The single file operations that make up a change, each safe to repeat.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::layout::Layout;
+use crate::{At, Error, Result, file, id};
+
+/// An operation that is yet to be made.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Edit {
+    /// Replaces a file that must still hold `before`. `None` stands for no file.
+    Write { path: PathBuf, before: Option<Vec<u8>>, after: Option<Vec<u8>> },
+    /// Renames a file, link or folder. Nothing may be at `to`.
+    Move { from: PathBuf, to: PathBuf },
+}
+
+/// An [`Edit`] as it is recorded, with the names of images in place of bytes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Step {
+    Write { path: PathBuf, before: Option<String>, after: Option<String> },
+    Move { from: PathBuf, to: PathBuf },
+}
+
+impl Step {
+    pub(super) fn prepare(edit: Edit, images: &Images) -> Result<Self> {
+        let save = |bytes: Option<Vec<u8>>| bytes.map(|it| images.save(&it)).transpose();
+        Ok(match edit {
+            Edit::Write { path, before, after } => {
+                Self::Write { path, before: save(before)?, after: save(after)? }
+            }
+            Edit::Move { from, to } => Self::Move { from, to },
+        })
+    }
+
+    /// Where its result is.
+    pub fn path(&self) -> &Path {
+        match self {
+            Self::Write { path, .. } | Self::Move { to: path, .. } => path,
+        }
+    }
+
+    fn inverse(&self) -> Self {
+        match self.clone() {
+            Self::Write { path, before, after } => {
+                Self::Write { path, before: after, after: before }
+            }
+            Self::Move { from, to } => Self::Move { from: to, to: from },
+        }
+    }
+
+    fn is_done(&self) -> bool {
+        match self {
+            Self::Write { path, after, .. } => image_name_of(path).is_ok_and(|it| it == *after),
+            Self::Move { from, to } => !exists(from) && exists(to),
+        }
+    }
+
+    fn perform(&self, images: &Images) -> Result<()> {
+        match self {
+            Self::Write { path, before, .. } if image_name_of(path)? != *before => {
+                Err(Error::EditedSince { path: path.clone() })
+            }
+            Self::Write { path, after: Some(after), .. } => {
+                file::replace(path, &images.load(after)?)
+            }
+            Self::Write { path, after: None, .. } => {
+                file::remove(path)?;
+                // The folder goes with its last file, and stays if it holds anything else.
+                let _ = path.parent().map(fs::remove_dir);
+                Ok(())
+            }
+            Self::Move { to, .. } if exists(to) => Err(Error::Occupied { path: to.clone() }),
+            Self::Move { from, to } => {
+                to.parent().map_or(Ok(()), fs::create_dir_all).at("create", to)?;
+                fs::rename(from, to).at("move", from)
+            }
+        }
+    }
+}
+
+/// Performs every step, or rolls back those that it did.
+pub(super) fn perform(steps: &[Step], images: &Images) -> Result<()> {
+    perform_from(0, steps, images)
+}
+
+/// Performs the steps that a killed process did not reach.
+pub(super) fn resume(steps: &[Step], images: &Images) -> Result<()> {
+    steps.iter().for_each(|step| file::remove_temporaries(step.path()));
+    // A later step can hide an earlier one, as when a file is written and then moved.
+    perform_from(steps.iter().rposition(Step::is_done).map_or(0, |at| at + 1), steps, images)
+}
+
+fn perform_from(first: usize, steps: &[Step], images: &Images) -> Result<()> {
+    for (at, step) in steps.iter().enumerate().skip(first) {
+        if let Err(error) = step.perform(images) {
+            // The first failure is the one to report. The images keep every version regardless.
+            let _ = steps[..at].iter().rev().try_for_each(|it| it.inverse().perform(images));
+            return Err(error);
+        }
+    }
+    Ok(())
+}
+
+fn exists(path: &Path) -> bool {
+    path.symlink_metadata().is_ok()
+}
+
+pub(super) fn image_name(bytes: &[u8]) -> String {
+    id::of(&[bytes])
+}
+
+fn image_name_of(path: &Path) -> Result<Option<String>> {
+    Ok(file::read(path)?.as_deref().map(image_name))
+}
+
+/// The versions of files before and after changes, named by their content.
+#[derive(Debug)]
+pub(super) struct Images(PathBuf);
+
+impl Images {
+    pub fn new(layout: &Layout) -> Self {
+        Self(layout.private().join("undo"))
+    }
+
+    fn save(&self, bytes: &[u8]) -> Result<String> {
+        let name = image_name(bytes);
+        if !self.0.join(&name).exists() {
+            file::replace(&self.0.join(&name), bytes)?;
+        }
+        Ok(name)
+    }
+
+    pub fn load(&self, name: &str) -> Result<Vec<u8>> {
+        let path = self.0.join(name);
+        let erased = || io::Error::new(io::ErrorKind::NotFound, "this undo image was erased");
+        file::read(&path)?.ok_or_else(erased).at("read", &path)
+    }
+
+    pub fn erase(&self, is_erased: impl Fn(&[u8]) -> bool) -> Result<()> {
+        for entry in file::optional(self.0.read_dir()).at("read", &self.0)?.into_iter().flatten() {
+            let path = entry.at("read", &self.0)?.path();
+            if file::read(&path)?.is_some_and(|bytes| is_erased(&bytes)) {
+                file::remove(&path)?;
+            }
+        }
+        Ok(())
+    }
+}

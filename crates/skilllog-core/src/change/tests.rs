@@ -1,0 +1,80 @@
+use std::fs;
+use std::path::Path;
+
+use super::*;
+use crate::Error;
+use crate::layout::Layout;
+
+fn store() -> (tempfile::TempDir, Store) {
+    let home = tempfile::tempdir().unwrap();
+    let store = Store::open(&Layout::new(home.path().to_owned(), None)).unwrap();
+    (home, store)
+}
+
+fn editor(store: &Store) -> Editor<'_> {
+    Editor::open(store, "test", Timestamp::from_millis(1)).unwrap()
+}
+
+fn write(path: &Path, before: &str, after: &str) -> Edit {
+    Edit::Write { path: path.to_owned(), before: Some(before.into()), after: Some(after.into()) }
+}
+
+fn plan(edits: Vec<Edit>) -> Plan {
+    Plan { edits, ..Plan::default() }
+}
+
+/// Marks a skill stale and archives it.
+fn archiving(home: &Path) -> Plan {
+    let path = home.join("skill/SKILL.md");
+    file::replace(&path, b"status: active\n").unwrap();
+    let archive = Edit::Move { from: home.join("skill"), to: home.join("archive/skill") };
+    plan(vec![write(&path, "status: active\n", "status: stale\n"), archive])
+}
+
+#[test]
+fn undo_reverses_a_write_and_a_move() {
+    let (home, store) = store();
+    let change = editor(&store).apply(archiving(home.path())).unwrap();
+    assert!(!home.path().join("skill").exists());
+    editor(&store).undo(&change).unwrap();
+    assert_eq!(fs::read(home.path().join("skill/SKILL.md")).unwrap(), b"status: active\n");
+    assert!(standing(&history(&store).unwrap()).is_empty());
+}
+
+#[test]
+fn undo_keeps_later_edits_and_refuses_to_overwrite_them() {
+    let (home, store) = store();
+    let path = home.path().join("SKILL.md");
+    fs::write(&path, "a\nb\nc\n").unwrap();
+    let change = editor(&store).apply(plan(vec![write(&path, "a\nb\nc\n", "a\nB\nc\n")])).unwrap();
+    fs::write(&path, "a\nB, reworded\nc\n").unwrap();
+    assert!(matches!(editor(&store).undo(&change), Err(Error::EditedSince { .. })));
+    fs::write(&path, "first\na\nB\nc\nlast\n").unwrap();
+    editor(&store).undo(&change).unwrap();
+    assert_eq!(fs::read_to_string(&path).unwrap(), "first\na\nb\nc\nlast\n");
+}
+
+#[test]
+fn a_change_that_fails_halfway_is_rolled_back() {
+    let (home, store) = store();
+    fs::create_dir_all(home.path().join("archive/skill")).unwrap();
+    assert!(matches!(editor(&store).apply(archiving(home.path())), Err(Error::Occupied { .. })));
+    assert_eq!(fs::read(home.path().join("skill/SKILL.md")).unwrap(), b"status: active\n");
+    assert_eq!(history(&store).unwrap(), []);
+}
+
+#[test]
+fn the_next_editor_finishes_a_change_killed_at_any_step() {
+    for reached in 0..=2 {
+        let (home, store) = store();
+        let mut killed = editor(&store);
+        let pending = killed.prepare(archiving(home.path()), None).unwrap();
+        fs::write(killed.journal(), serde_json::to_vec(&[&pending]).unwrap()).unwrap();
+        step::perform(&pending.change.steps[..reached], &killed.images).unwrap();
+        drop(killed);
+        editor(&store);
+        let archived = fs::read(home.path().join("archive/skill/SKILL.md")).unwrap();
+        assert_eq!(archived, b"status: stale\n");
+        assert_eq!(history(&store).unwrap(), [pending.change]);
+    }
+}

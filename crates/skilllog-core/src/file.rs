@@ -1,0 +1,179 @@
+//! Reading, replacing and locking files so that a crash or a second process tears nothing.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use fs2::FileExt;
+
+use crate::{At, Result};
+
+/// How the temporary file beside one that is being replaced is named.
+const TEMPORARY_PREFIX: &str = ".skilllog-tmp-";
+
+/// The most links that are followed; a longer chain is taken for a loop and fails to open.
+const MAX_LINKS: usize = 40;
+
+/// The file's bytes, or `None` if there is no such file.
+pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
+    optional(fs::read(path)).at("read", path)
+}
+
+/// The file's text without a byte order mark, or `None` if there is no such file.
+pub fn read_text(path: &Path) -> Result<Option<String>> {
+    let text = optional(fs::read_to_string(path)).at("read", path)?;
+    Ok(text.map(|text| text.trim_start_matches('\u{feff}').to_owned()))
+}
+
+/// Removes a file, if there is one.
+pub fn remove(path: &Path) -> Result<()> {
+    optional(fs::remove_file(path)).map(drop).at("remove", path)
+}
+
+/// Turns "not found" into `None`.
+pub fn optional<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        result => result.map(Some),
+    }
+}
+
+/// Replaces or creates a file in one step, durably. Links are followed and the mode is kept.
+pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_through_temporary(path, bytes, true).at("write", path)
+}
+
+/// As [`replace`], without waiting for the disk: for files that a power cut may take.
+pub fn replace_unsynced(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_through_temporary(path, bytes, false).at("write", path)
+}
+
+fn write_through_temporary(path: &Path, bytes: &[u8], sync: bool) -> io::Result<()> {
+    let target = link_target(path);
+    let folder = target.parent().unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    let permissions = optional(fs::metadata(&target))?.map(|metadata| metadata.permissions());
+    // Renaming would succeed on a read-only file, against its owner's wish.
+    if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
+        return Err(io::ErrorKind::PermissionDenied.into());
+    }
+    let mut temporary = tempfile::Builder::new()
+        .prefix(TEMPORARY_PREFIX)
+        .make_in(folder, |path| File::create_new(path))?;
+    if let Some(permissions) = permissions {
+        temporary.as_file().set_permissions(permissions)?;
+    }
+    temporary.as_file_mut().write_all(bytes)?;
+    if sync {
+        temporary.as_file().sync_all()?;
+    }
+    temporary.persist(&target)?;
+    Ok(())
+}
+
+/// Where a chain of links ends, even if nothing is there yet.
+pub fn link_target(path: &Path) -> PathBuf {
+    let mut path = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        let Ok(next) = fs::read_link(&path) else { break };
+        path.pop();
+        path.push(next);
+    }
+    path
+}
+
+/// Removes what a killed [`replace`] of `path` left behind. The caller holds the writers' lock.
+pub fn remove_temporaries(path: &Path) {
+    let target = link_target(path);
+    let Some(Ok(entries)) = target.parent().map(fs::read_dir) else { return };
+    for entry in entries.flatten() {
+        if entry.file_name().as_encoded_bytes().starts_with(TEMPORARY_PREFIX.as_bytes()) {
+            // A leftover that cannot be removed does no harm.
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
+/// Creates a folder that only its owner can enter.
+pub fn create_private_folder(path: &Path) -> Result<()> {
+    if path.is_dir() {
+        return Ok(());
+    }
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path).at("create", path)
+}
+
+/// An exclusive lock between processes. It ends when it is dropped or its process dies.
+#[derive(Debug)]
+pub struct Lock(File);
+
+impl Lock {
+    /// Waits for the lock.
+    pub fn acquire(path: &Path) -> Result<Self> {
+        let file = Self::open(path)?;
+        file.lock_exclusive().at("lock", path)?;
+        Ok(Self(file))
+    }
+
+    /// Takes the lock, or returns `None` if another process holds it.
+    pub fn try_acquire(path: &Path) -> Result<Option<Self>> {
+        let file = Self::open(path)?;
+        match file.try_lock_exclusive() {
+            Err(error) if error.kind() == fs2::lock_contended_error().kind() => Ok(None),
+            result => result.map(|()| Some(Self(file))).at("lock", path),
+        }
+    }
+
+    fn open(path: &Path) -> Result<File> {
+        File::options().create(true).append(true).open(path).at("lock", path)
+    }
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        // A child that another thread is starting shares the descriptor, so closing is not enough.
+        let _ = FileExt::unlock(&self.0);
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    use super::*;
+
+    #[test]
+    fn replacing_keeps_the_link_and_the_mode() {
+        let folder = tempfile::tempdir().unwrap();
+        let (target, link) = (folder.path().join("target"), folder.path().join("link"));
+        fs::write(&target, "old").unwrap();
+        fs::set_permissions(&target, fs::Permissions::from_mode(0o750)).unwrap();
+        symlink("target", &link).unwrap();
+        replace(&link, b"new").unwrap();
+        assert!(link.is_symlink());
+        assert_eq!(fs::read(&target).unwrap(), b"new");
+        assert_eq!(fs::metadata(&target).unwrap().permissions().mode() & 0o777, 0o750);
+    }
+
+    #[test]
+    fn a_read_only_file_is_left_alone() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("file");
+        fs::write(&path, "old").unwrap();
+        fs::set_permissions(&path, fs::Permissions::from_mode(0o444)).unwrap();
+        assert!(replace(&path, b"new").is_err());
+        assert_eq!(fs::read(&path).unwrap(), b"old");
+    }
+
+    #[test]
+    fn a_lock_has_one_holder() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("lock");
+        let lock = Lock::acquire(&path).unwrap();
+        assert!(Lock::try_acquire(&path).unwrap().is_none());
+        drop(lock);
+        assert!(Lock::try_acquire(&path).unwrap().is_some());
+    }
+}

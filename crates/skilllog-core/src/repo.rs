@@ -1,0 +1,72 @@
+//! Finding the git repository around a folder, and asking git what it tracks.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use crate::{At, Error, Result};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Repo {
+    /// The top of this working tree.
+    pub root: PathBuf,
+    /// The top of the main checkout, which names the project. It differs in a linked worktree.
+    pub main: PathBuf,
+}
+
+impl Repo {
+    /// The repository that holds `folder`. This starts no process, so hooks can afford it.
+    pub fn find(folder: &Path) -> Option<Self> {
+        let folder = fs::canonicalize(folder).ok()?;
+        let root = folder.ancestors().find(|it| it.join(".git").exists())?.to_owned();
+        let main = main_checkout(&root).unwrap_or_else(|| root.clone());
+        Some(Self { root, main })
+    }
+
+    /// Whether `path`, with links resolved, is a file in this working tree that git tracks.
+    pub fn tracks(&self, path: &Path) -> bool {
+        let Ok(path) = fs::canonicalize(path) else { return false };
+        let Ok(relative) = path.strip_prefix(&self.root) else { return false };
+        let mut git = git(&self.root);
+        git.args(["--literal-pathspecs", "ls-files", "--error-unmatch", "--"]).arg(relative);
+        git.output().is_ok_and(|output| output.status.success())
+    }
+
+    /// The path of a file that we write in this working tree. A committed link must not steer
+    /// that write elsewhere, so no part of `relative` may be one that leaves the tree.
+    pub fn own_path(&self, relative: &Path) -> Result<PathBuf> {
+        let path = self.root.join(relative);
+        let existing = path.ancestors().find(|it| it.symlink_metadata().is_ok());
+        let resolved = fs::canonicalize(existing.unwrap_or(&self.root)).at("resolve", &path)?;
+        let is_inside =
+            resolved.starts_with(&self.root) && !resolved.starts_with(self.root.join(".git"));
+        if !is_inside || path.is_symlink() {
+            return Err(Error::OutsideRepository { path });
+        }
+        Ok(path)
+    }
+}
+
+/// The project that `folder` belongs to: its main checkout, or itself outside a repository.
+pub fn project_of(folder: &Path) -> PathBuf {
+    Repo::find(folder).map_or_else(|| folder.to_owned(), |repo| repo.main)
+}
+
+/// A git command for the repository at `folder`, even when we were started by a git hook.
+pub fn git(folder: &Path) -> Command {
+    let mut command = Command::new("git");
+    command.arg("-C").arg(folder).stdin(Stdio::null());
+    for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"] {
+        command.env_remove(variable);
+    }
+    command
+}
+
+/// A linked worktree's `.git` is a file that leads to the main checkout's `.git` folder.
+fn main_checkout(root: &Path) -> Option<PathBuf> {
+    let pointer = fs::read_to_string(root.join(".git")).ok()?;
+    let git_folder = root.join(pointer.strip_prefix("gitdir:")?.trim());
+    let common = fs::read_to_string(git_folder.join("commondir")).ok()?;
+    let common = fs::canonicalize(git_folder.join(common.trim())).ok()?;
+    common.parent().filter(|_| common.ends_with(".git")).map(Path::to_owned)
+}

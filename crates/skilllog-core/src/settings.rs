@@ -1,0 +1,65 @@
+//! The one settings file. Every key has a default, and an error names its key.
+
+use std::num::NonZeroUsize;
+
+use serde::Deserialize;
+
+use crate::layout::Layout;
+use crate::{Error, Result, file};
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    pub analyzer: Analyzer,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Analyzer {
+    /// How many different runs must show the same fault before it is proposed.
+    pub threshold: NonZeroUsize,
+}
+
+impl Default for Analyzer {
+    fn default() -> Self {
+        Self { threshold: NonZeroUsize::new(2).expect("two is not zero") }
+    }
+}
+
+impl Settings {
+    pub fn load(layout: &Layout) -> Result<Self> {
+        let path = layout.settings();
+        let text = file::read_text(&path)?.unwrap_or_default();
+        // The parser's message quotes the offending line, and so names the key.
+        toml::from_str(&text).map_err(|error| Error::Settings {
+            path,
+            message: error.to_string().trim_end().to_owned(),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn load(text: &str) -> Result<Settings> {
+        let home = tempfile::tempdir().unwrap();
+        let layout = Layout::new(home.path().to_owned(), None);
+        file::replace(&layout.settings(), text.as_bytes()).unwrap();
+        Settings::load(&layout)
+    }
+
+    #[test]
+    fn a_file_saved_on_windows_reads_the_same() {
+        let settings = load("\u{feff}[analyzer]\r\nthreshold = 3\r\n").unwrap();
+        assert_eq!(settings.analyzer.threshold.get(), 3);
+    }
+
+    #[test]
+    fn errors_name_the_key() {
+        for (line, key) in [("treshold = 3", "treshold"), ("threshold = 0", "threshold")] {
+            let error = load(&format!("[analyzer]\n{line}\n")).unwrap_err();
+            assert!(error.to_string().contains(key), "{error}");
+        }
+    }
+}
