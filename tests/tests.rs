@@ -4,3 +4,4 @@ pub mod common;
 pub mod e2e;
 
 mod sandbox;
+mod transcript;

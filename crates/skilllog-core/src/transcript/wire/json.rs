@@ -66,9 +66,7 @@ impl<'a> Json<'a> {
     pub fn fields(self) -> impl Iterator<Item = (Self, Self)> {
         let mut cursor = Cursor::new(self.0);
         let is_object = cursor.enter(b'{');
-        std::iter::from_fn(
-            move || if is_object { Some((cursor.key()?, cursor.value()?)) } else { None },
-        )
+        std::iter::from_fn(move || if is_object { cursor.field() } else { None })
     }
 
     /// An array's items. Any other value has none.
@@ -130,6 +128,11 @@ impl<'a> Cursor<'a> {
         self.enter(b':').then_some(key)
     }
 
+    /// Steps over the object's next field and returns its key and value.
+    pub fn field(&mut self) -> Option<(Json<'a>, Json<'a>)> {
+        Some((self.key()?, self.value()?))
+    }
+
     /// Moves to the array's next item, or leaves the array at its end.
     pub fn has_item(&mut self) -> bool {
         self.enter(b',');
@@ -152,7 +155,8 @@ impl<'a> Cursor<'a> {
         Some(Json(&rest[..length]))
     }
 
-    fn peek(&mut self) -> Option<u8> {
+    /// The next byte that is not white space.
+    pub fn peek(&mut self) -> Option<u8> {
         loop {
             let byte = *self.bytes.get(self.at)?;
             if byte > b' ' {

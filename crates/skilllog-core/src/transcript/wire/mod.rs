@@ -21,16 +21,16 @@ use super::{Arrival, Event};
 /// Calls `visit` with each event and its record, in file order. Returns the number of unreadable lines.
 pub fn events(reader: impl Read, mut visit: impl FnMut(&Record, &Event)) -> io::Result<usize> {
     let mut decoder = Decoder::default();
-    let mut malformed = 0;
     let damaged = lines::for_each_record(reader, |line| match Record::new(line) {
         Some(record) => decoder.decode(&record, &mut visit),
-        None => malformed += 1,
+        None => decoder.malformed += 1,
     })?;
-    Ok(damaged + malformed)
+    Ok(damaged + decoder.malformed)
 }
 
 #[derive(Default)]
 struct Decoder {
+    malformed: usize,
     queue: Queue,
     /// The id of the agent's open question. Only its result is searched for answers.
     question: Vec<u8>,
@@ -45,6 +45,8 @@ impl Decoder {
             {
                 return self.results(record, visit);
             }
+            // What is missing may be the mark that says that no person wrote this.
+            Kind::User if !record.envelope().is_whole => return self.malformed += 1,
             Kind::User if record.envelope().is_meta => speech::hidden_message(record),
             Kind::User => speech::message(
                 record,

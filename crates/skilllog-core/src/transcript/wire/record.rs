@@ -63,6 +63,8 @@ pub(super) struct Envelope<'a> {
     pub is_meta: bool,
     pub is_sidechain: bool,
     pub is_summary: bool,
+    /// The record has its closing brace, so no field is missing.
+    pub is_whole: bool,
 }
 
 impl<'a> Record<'a> {
@@ -198,7 +200,10 @@ pub(super) fn read_blocks<'a>(cursor: &mut Cursor<'a>) -> Option<Vec<Block<'a>>>
 impl<'a> Envelope<'a> {
     fn new(line: &'a [u8]) -> Self {
         let mut envelope = Self::default();
-        for (key, value) in Json::new(line).fields() {
+        let mut cursor = Cursor::new(line);
+        cursor.enter(b'{');
+        while let Some((key, value)) = cursor.field() {
+            envelope.is_whole = cursor.peek() == Some(b'}');
             match key.name() {
                 b"uuid" => envelope.uuid = value,
                 b"parentUuid" => envelope.parent = value,
