@@ -232,7 +232,7 @@ impl Table {
 /// Leaves out the start of a line whose writer was killed or is still writing.
 fn without_torn_end(bytes: &[u8]) -> &[u8] {
     let (whole, last) = bytes.split_at(memchr::memrchr(b'\n', bytes).map_or(0, |at| at + 1));
-    match serde_json::from_slice::<serde::de::IgnoredAny>(last) {
+    match serde_json::from_slice::<serde_json::Value>(last) {
         Err(error) if error.is_eof() => whole,
         _ => bytes,
     }
