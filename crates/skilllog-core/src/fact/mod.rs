@@ -4,6 +4,7 @@ mod decision;
 mod evidence;
 mod run;
 mod scope;
+mod usage;
 
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +12,7 @@ pub use self::decision::{Decision, Delivery, Verdict};
 pub use self::evidence::{Category, Evidence, Severity, Signal, Source};
 pub use self::run::Run;
 pub use self::scope::Scope;
+pub use self::usage::{Activity, SkillRead};
 use crate::store::Fact;
 
 /// The id of something that was forgotten: an entry, a run or a session.

@@ -61,6 +61,9 @@ impl<F: FnMut(Item)> Conversation<F> {
     }
 
     pub fn push(&mut self, record: &Record, event: &Event) {
+        for turn in &mut self.unanswered {
+            turn.events_after = turn.events_after.saturating_add(1);
+        }
         let command = self.command.take();
         match event {
             Event::Words(words) => self.words(record, words),
@@ -143,6 +146,7 @@ impl<F: FnMut(Item)> Conversation<F> {
             rewound,
             before: self.before.clone(),
             after: Arc::default(),
+            events_after: 0,
             runs: self.runs.recent(),
         });
         self.turns += 1;
@@ -197,6 +201,7 @@ impl<F: FnMut(Item)> Conversation<F> {
             body: Arc::default(),
             typed: false,
             forked: false,
+            answered: false,
             parent: self.runs.active().map(|run| run.index),
             turn: self.turns,
             request: self.requests,

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Call, Outcome, Text};
+use crate::timestamp::Timestamp;
 
 /// One thing that happened. Bookkeeping and unknown records give no event.
 pub enum Event<'a> {
@@ -103,7 +104,7 @@ pub enum Effect {
 pub struct Stamp {
     /// Absent for a queued message that an older client recorded only in its queue.
     pub uuid: Option<String>,
-    pub timestamp: Option<String>,
+    pub timestamp: Timestamp,
     pub session_id: String,
     pub cwd: Option<PathBuf>,
 }

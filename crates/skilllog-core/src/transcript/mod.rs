@@ -5,6 +5,7 @@
 
 mod conversation;
 mod event;
+pub mod history;
 mod runs;
 mod turn;
 mod wire;
@@ -12,13 +13,15 @@ mod work;
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 pub use conversation::{Conversation, Item};
 pub use event::{Arrival, Effect, Event, Stamp, Words};
 pub use turn::{Action, Run, Turn, Work};
-pub use wire::{Call, MAX_LINE_BYTES, Outcome, Record, SavedEdit, Text, events};
+pub use wire::{Call, MAX_LINE_BYTES, Outcome, Record, SavedCall, SavedEdit, Text, events};
+
+use crate::At;
 
 /// A whole conversation.
 #[derive(Debug, Default, PartialEq)]
@@ -28,16 +31,9 @@ pub struct Transcript {
     pub unreadable_lines: usize,
 }
 
-#[derive(Debug, thiserror::Error)]
-#[error("cannot read {}", path.display())]
-pub struct ReadError {
-    pub path: PathBuf,
-    pub source: io::Error,
-}
-
 /// Collects the turns and runs of the transcript at `path`.
-pub fn read(path: &Path) -> Result<Transcript, ReadError> {
-    File::open(path).and_then(parse).map_err(|source| ReadError { path: path.to_owned(), source })
+pub fn read(path: &Path) -> crate::Result<Transcript> {
+    File::open(path).and_then(parse).at("read", path)
 }
 
 /// Collects the turns and runs of a transcript.

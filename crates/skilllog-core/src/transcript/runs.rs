@@ -84,15 +84,14 @@ impl Runs {
     pub fn settle(&mut self, reply: Option<(&Record, &str)>, emit: &mut impl FnMut(Arc<Run>)) {
         for Starting { mut run, .. } in std::mem::take(&mut self.starting) {
             if run.key.is_empty() {
-                let moment = reply
-                    .map(|(_, message_id)| message_id)
-                    .filter(|message_id| !message_id.is_empty());
-                run.key = format!(
-                    "{} {}",
-                    moment.map_or_else(|| format!("{:?}", run.stamp.timestamp), Into::into),
-                    run.name
-                );
+                run.key = match reply {
+                    Some((_, message_id)) if !message_id.is_empty() => {
+                        format!("{message_id} {}", run.name)
+                    }
+                    _ => format!("{} {}", run.stamp.timestamp, run.name),
+                };
             }
+            run.answered = reply.is_some();
             let attribution = reply.and_then(|(record, _)| record.attribution());
             if let Some(canonical) = attribution.filter(|canonical| is_same_skill(canonical, &run))
             {

@@ -25,6 +25,9 @@ pub struct Turn {
     pub before: Arc<Work>,
     /// The agent's reply, up to the person's next words or the end of the transcript.
     pub after: Arc<Work>,
+    /// The number of events read after these words. A longer copy of the transcript that tells
+    /// more about the reply has a higher number.
+    pub events_after: u32,
     /// The latest runs that began before these words, oldest first, as they stood then.
     pub runs: Vec<Arc<Run>>,
 }
@@ -51,6 +54,8 @@ pub struct Run {
     pub typed: bool,
     /// It ran in a subagent of its own.
     pub forked: bool,
+    /// The agent replied after the skill had loaded. Until then `name` may not be canonical.
+    pub answered: bool,
     /// The index of the run that was under way when the model called this one.
     pub parent: Option<usize>,
     /// The number of turns before it began.

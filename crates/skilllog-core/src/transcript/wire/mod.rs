@@ -14,7 +14,7 @@ pub use lines::MAX_LINE_BYTES;
 use queue::Queue;
 pub use record::Record;
 use record::{Kind, read_blocks};
-pub use tool::{Call, Outcome, SavedEdit, SavedText, Text};
+pub use tool::{Call, Outcome, SavedCall, SavedEdit, SavedText, Text};
 
 use super::{Arrival, Event};
 

@@ -128,7 +128,7 @@ impl<'a> Record<'a> {
         let envelope = self.envelope();
         Stamp {
             uuid: envelope.uuid.some_text(),
-            timestamp: envelope.timestamp.some_text(),
+            timestamp: envelope.timestamp.text().parse().unwrap_or_default(),
             session_id: envelope.session_id.text().into_owned(),
             cwd: envelope.cwd.some_text().map(Into::into),
         }

@@ -1,9 +1,11 @@
 //! Tool calls, their results and the agent's texts, decoded only when asked.
 
 use std::borrow::Cow;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use super::json::Json;
+use memchr::memmem::Finder;
+
+use super::json::{Cursor, Json};
 use super::record::{Block, Record};
 use crate::transcript::Effect;
 
@@ -83,6 +85,12 @@ impl<'a> Call<'a> {
         String::from_utf8_lossy(self.0.input.bytes())
     }
 
+    /// Keeps the input of a call whose effect is [`Effect::Edit`].
+    pub fn save(self) -> Option<SavedCall> {
+        let input = self.0.input.bytes();
+        (input.len() <= MAX_SAVED_EDIT_BYTES).then(|| SavedCall(input.into()))
+    }
+
     /// The name and the arguments in a call whose effect is [`Effect::Skill`].
     pub fn skill(self) -> (String, String) {
         let input = self.0.input;
@@ -95,6 +103,9 @@ impl<'a> Call<'a> {
         }
     }
 }
+
+/// The input of an edit, still undecoded.
+pub struct SavedCall(Box<[u8]>);
 
 /// How a tool call ended.
 #[derive(Clone, Copy)]
@@ -164,16 +175,30 @@ impl SavedEdit {
 
     /// The whole file as the edit left it, where the client recorded enough to tell.
     pub fn content(&self) -> Option<String> {
-        let result = self.result();
-        if let Some(content) = result.get("content").some_text() {
+        self.applied(self.result(), ["oldString", "newString", "replaceAll"])
+    }
+
+    /// The whole file as `call` would have left it, had the person not changed the edit.
+    pub fn proposed_content(&self, call: &SavedCall) -> Option<String> {
+        self.applied(Json::new(&call.0), ["old_string", "new_string", "replace_all"])
+    }
+
+    /// Whether the person changed the edit before accepting it.
+    pub fn is_modified_by_person(&self) -> bool {
+        // Searching for the key is far quicker than stepping over the copy of the file before it.
+        static KEY: LazyLock<Finder> = LazyLock::new(|| Finder::new(br#""userModified""#));
+        KEY.find_iter(&self.0)
+            .any(|at| Cursor::new(&self.0[at..]).field().is_some_and(|(_, value)| value.is_true()))
+    }
+
+    fn applied(&self, edit: Json, [old, new, everywhere]: [&str; 3]) -> Option<String> {
+        if let Some(content) = edit.get("content").some_text() {
             return Some(content);
         }
-        let (original, old) =
-            (result.get("originalFile").some_text()?, result.get("oldString").some_text()?);
-        let count = if result.get("replaceAll").is_true() { usize::MAX } else { 1 };
-        original
-            .contains(&old)
-            .then(|| original.replacen(&old, &result.get("newString").text(), count))
+        let original = self.result().get("originalFile").some_text()?;
+        let old = edit.get(old).some_text()?;
+        let count = if edit.get(everywhere).is_true() { usize::MAX } else { 1 };
+        original.contains(&old).then(|| original.replacen(&old, &edit.get(new).text(), count))
     }
 
     fn result(&self) -> Json<'_> {
