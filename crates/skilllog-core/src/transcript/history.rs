@@ -58,7 +58,7 @@ pub fn subagent_folder(transcript: &Path) -> PathBuf {
     transcript.with_extension("").join("subagents")
 }
 
-fn entry(found: walkdir::DirEntry) -> walkdir::Result<Option<Entry>> {
+fn entry(found: walkdir::DirEntry) -> Result<Option<Entry>, walkdir::Error> {
     if !found.file_type().is_file() || found.path().extension().is_none_or(|it| it != "jsonl") {
         return Ok(None);
     }
