@@ -15,6 +15,7 @@ pub mod repo;
 pub mod settings;
 pub mod shared_log;
 pub mod store;
+pub mod skill;
 pub mod text;
 pub mod timestamp;
 pub mod transcript;

@@ -186,7 +186,8 @@ fn find_section<'a>(outline: &'a Outline) -> Result<Option<&'a [Line<'a>]>, Refu
     if lines.iter().any(|line| line.text.starts_with(b"<<<<<<< ")) {
         return Err(Refusal::MergeConflict);
     }
-    let positions = |marker| (0..lines.len()).filter(|&i| is(&lines[i], marker)).collect::<Vec<_>>();
+    let positions =
+        |marker| (0..lines.len()).filter(|&i| is(&lines[i], marker)).collect::<Vec<_>>();
     match (&positions(BEGIN)[..], &positions(END)[..]) {
         ([], []) => Ok(None),
         (&[begin], &[end]) if begin < end => Ok(Some(&lines[begin..=end])),

@@ -50,7 +50,8 @@ fn request_start(bytes: &[u8], outline: &Outline) -> Option<usize> {
     let last_text = text(last);
     let ending = last_text.trim_end_matches(|c: char| c.is_whitespace() || "`\"*.]".contains(c));
     let stem = ending.trim_end_matches(|c: char| c.is_ascii_digit());
-    let is_request = ["$ARGUMENTS", "$ARGUMENTS[", "$", ":", "\u{ff1a}"].iter().any(|end| stem.ends_with(end));
+    let is_request =
+        ["$ARGUMENTS", "$ARGUMENTS[", "$", ":", "\u{ff1a}"].iter().any(|end| stem.ends_with(end));
     let leads_in = |block: &&Block| {
         block.heading.is_some_and(|level| level > HeadingLevel::H1)
             || text(block).trim_end().trim_end_matches('*').ends_with([':', '\u{ff1a}'])
@@ -65,14 +66,16 @@ fn closing_element_start(outline: &Outline) -> Option<usize> {
     let mut lines = outline.lines.iter().filter(|line| !line.is_blank());
     let closing = lines.next_back()?;
     let name = closing.text.trim_ascii().strip_prefix(b"</")?.strip_suffix(b">")?;
-    let opens = |line: &&Line| line.text.strip_prefix(b"<").is_some_and(|tag| tag.starts_with(name));
+    let opens =
+        |line: &&Line| line.text.strip_prefix(b"<").is_some_and(|tag| tag.starts_with(name));
     Some(lines.skip(1).filter(opens).last().unwrap_or(closing).start)
 }
 
 /// A place that no doubt about fences can reach.
 fn heading_before_any_fence(bytes: &[u8], outline: &Outline) -> Option<usize> {
     let first_fence = lines(bytes).find(|line| fence(line).is_some())?.start;
-    let mut headings = outline.blocks.iter().filter(|block| block.heading == Some(HeadingLevel::H2));
+    let mut headings =
+        outline.blocks.iter().filter(|block| block.heading == Some(HeadingLevel::H2));
     headings.next().map(|block| block.range.start).filter(|&start| start < first_fence)
 }
 
