@@ -49,7 +49,14 @@ impl Repo {
 
 /// The project that `folder` belongs to: its main checkout, or itself outside a repository.
 pub fn project_of(folder: &Path) -> PathBuf {
-    Repo::find(folder).map_or_else(|| folder.to_owned(), |repo| repo.main)
+    if let Some(repo) = Repo::find(folder) {
+        return repo.main;
+    }
+    // A worktree that was removed is still known by its place inside the main checkout.
+    let text = folder.to_string_lossy();
+    let slashed = text.replace('\\', "/");
+    let worktrees = ["/.claude/worktrees/", "/.worktrees/"].iter().find_map(|it| slashed.find(it));
+    worktrees.map_or_else(|| folder.to_owned(), |at| project_of(Path::new(&text[..at])))
 }
 
 /// A git command for the repository at `folder`, even when we were started by a git hook.

@@ -162,6 +162,11 @@ impl<'a> Entry<'a> {
 
     fn scalar(&self, bytes: &[u8]) -> Option<String> {
         let raw = self.raw(bytes);
+        // Most values are one line that means what it says, and a parser is slow to start.
+        let line = raw.trim();
+        if line.starts_with(char::is_alphanumeric) && !raw.contains(['\n', '#']) && line != "null" {
+            return Some(line.to_owned());
+        }
         let text = match self.parse(bytes) {
             Ok(Value::String(text)) => text,
             // As written, or version 1.10 would read 1.1.

@@ -39,6 +39,11 @@ pub fn redact(text: &str) -> String {
     home::abbreviate(&redacted)
 }
 
+/// Whether `path` is spelled like somebody's home folder, on any system.
+pub(crate) fn is_home_folder(path: &str) -> bool {
+    home::abbreviate(&format!("{path}/")) == "~/"
+}
+
 /// The places of all secrets, by their start. They may overlap.
 fn find_secrets(text: &str) -> Vec<Range<usize>> {
     static PATTERNS: [OnceLock<Regex>; RULES.len()] = [const { OnceLock::new() }; RULES.len()];

@@ -1,0 +1,140 @@
+//! Finds the skills that Claude Code would load, by its rules.
+//!
+//! Folders that cannot be read count as empty, as they do for the client.
+
+mod access;
+mod plugins;
+mod resolve;
+mod source;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
+
+use super::frontmatter::{self, Frontmatter};
+use crate::fact::Scope;
+use crate::layout::Layout;
+use crate::repo;
+use crate::text::one_line;
+pub use access::{Access, access};
+pub use resolve::{Resolved, resolve};
+use source::Source;
+
+/// What the canonical name of every auto skill begins with.
+pub const AUTO_PREFIX: &str = "auto:";
+
+/// A longer name is no skill's: file systems stop at 255 bytes.
+const MAX_NAME_BYTES: usize = 255;
+
+/// The skills that come with the client. A personal skill of the same name would hide one.
+pub const BUNDLED: [&str; 18] = [
+    "batch",
+    "claude-api",
+    "code-review",
+    "dataviz",
+    "debug",
+    "deep-research",
+    "fewer-permission-prompts",
+    "init",
+    "keybindings-help",
+    "loop",
+    "plugin-authoring",
+    "run",
+    "run-skill-generator",
+    "security-review",
+    "simplify",
+    "update-config",
+    "verify",
+    "workflow-authoring",
+];
+
+/// A skill or legacy command on the disk.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Skill {
+    /// The canonical name: the folder's or file's, after any plugin and namespaces.
+    pub name: String,
+    pub scope: Scope,
+    pub file: PathBuf,
+    /// What the client lists, on one line: with `when_to_use`, or else the body's first line.
+    pub description: String,
+    pub frontmatter: Frontmatter,
+}
+
+impl Skill {
+    /// Reads the file. One that cannot be read has no description and no keys.
+    pub fn load(name: String, scope: Scope, file: PathBuf) -> Self {
+        let bytes = super::read(&file).unwrap_or_default();
+        let frontmatter = frontmatter::read(&bytes);
+        let description = match (frontmatter.get("description"), frontmatter.get("when_to_use")) {
+            (Some(what), Some(when)) => format!("{what} - {when}"),
+            (Some(what), None) => what.to_owned(),
+            (None, _) => {
+                let body = String::from_utf8_lossy(frontmatter::body(&bytes));
+                body.trim_start().lines().next().unwrap_or("").trim_start_matches('#').to_owned()
+            }
+        };
+        Self { name, scope, file, description: one_line(&description), frontmatter }
+    }
+
+    /// Whether the model is told about it. If not, it can still be typed.
+    pub fn is_listed(&self) -> bool {
+        !self.frontmatter.is_true("disable-model-invocation")
+    }
+
+    /// The name without its plugin and namespaces.
+    pub fn short_name(&self) -> &str {
+        short_name(&self.name)
+    }
+}
+
+/// Every skill of a session that starts in `cwd`, or outside any project, apart from bundled
+/// ones and those that another hides.
+pub fn all(layout: &Layout, cwd: Option<&Path>) -> Vec<Skill> {
+    let mut names = FxHashSet::default();
+    let skills = source::by_precedence(layout, cwd).flat_map(|source| source.skills());
+    skills.filter(|skill| names.insert(skill.name.clone())).collect()
+}
+
+/// The file of the skill with this scope and name, if it is still there.
+pub fn find(layout: &Layout, scope: &Scope, name: &str) -> Option<PathBuf> {
+    let sources = match scope {
+        Scope::Project(root) => return find_in(root, name),
+        Scope::Personal => Source::pair(&layout.config, scope).into(),
+        Scope::Auto => Source::auto(layout).into(),
+        Scope::Plugin => plugins::installed(layout),
+        Scope::Unresolved(_) => return None,
+    };
+    source::look_up(sources, name).map(|found| found.file)
+}
+
+/// The file of a project's skill in the working tree at `root`.
+pub fn find_in(root: &Path, name: &str) -> Option<PathBuf> {
+    let sources = Source::pair(&root.join(".claude"), &Scope::Project(root.to_owned()));
+    source::look_up(sources, name).map(|found| found.file).or_else(|| find_nested(root, name))
+}
+
+/// Whether `name` could be a canonical name. None has a path in it, so none leads out of a folder.
+pub fn is_valid_name(name: &str) -> bool {
+    name.len() <= MAX_NAME_BYTES
+        && !name.contains(|c: char| c.is_control() || c == '/' || c == '\\')
+        && name.split(':').all(|part| !matches!(part.trim(), "" | "." | ".."))
+}
+
+/// A tracked skill of one package in a monorepo, unless several packages have that name.
+fn find_nested(root: &Path, name: &str) -> Option<PathBuf> {
+    if !is_valid_name(name) || !root.join(".git").exists() {
+        return None;
+    }
+    let pathspec = ":(glob)*/**/.claude/skills/*/SKILL.md";
+    let output = repo::git(root).args(["ls-files", "-z", "--", pathspec]).output().ok()?;
+    let listing = String::from_utf8_lossy(&output.stdout);
+    let ending = format!("/{name}/{}", super::FILE_NAME);
+    let mut files = listing.split('\0').filter(|file| file.ends_with(&ending));
+    files.next().filter(|_| files.next().is_none()).map(|file| root.join(file))
+}
+
+fn short_name(name: &str) -> &str {
+    name.rsplit(':').next().unwrap_or(name)
+}
