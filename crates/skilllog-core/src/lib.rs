@@ -11,6 +11,7 @@ pub mod id;
 pub mod job;
 pub mod jsonl;
 pub mod layout;
+pub mod observation;
 pub mod repo;
 pub mod settings;
 pub mod shared_log;

@@ -58,6 +58,9 @@ pub struct Evidence {
 }
 
 impl Evidence {
+    /// Opens the `correction` of an observed entry. The files follow, separated by commas.
+    pub const THEN_EDITED: &str = "Then edited: ";
+
     /// The id of an entry that a person wrote.
     pub fn manual_id(&self) -> String {
         let timestamp = self.timestamp.to_string();
