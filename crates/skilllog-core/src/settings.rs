@@ -11,6 +11,7 @@ use crate::{Error, Result, file};
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     pub analyzer: Analyzer,
+    pub curator: Curator,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -23,6 +24,27 @@ pub struct Analyzer {
 impl Default for Analyzer {
     fn default() -> Self {
         Self { threshold: NonZeroUsize::new(2).expect("two is not zero") }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Curator {
+    /// How many working days without use make an auto skill stale.
+    pub stale_days: NonZeroUsize,
+    /// How many send it to the archive.
+    pub archive_days: NonZeroUsize,
+    /// The characters of the skill listing that auto skills may take. By default, what is left.
+    pub budget: Option<usize>,
+    /// How many snapshots are kept.
+    pub snapshots: NonZeroUsize,
+}
+
+impl Default for Curator {
+    fn default() -> Self {
+        let [stale_days, archive_days, snapshots] =
+            [30, 90, 20].map(|it| NonZeroUsize::new(it).expect("no default is zero"));
+        Self { stale_days, archive_days, budget: None, snapshots }
     }
 }
 

@@ -5,8 +5,11 @@ mod step;
 #[cfg(test)]
 mod tests;
 
+use std::io;
 use std::path::PathBuf;
 
+use rayon::ThreadPoolBuilder;
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +20,9 @@ use crate::file::{self, Lock};
 use crate::store::{Fact, Store};
 use crate::timestamp::Timestamp;
 use crate::{At, Result, id};
+
+/// How many threads write at once. They mostly wait for the disk, which then serves them together.
+const WRITERS: usize = 16;
 
 /// A change that is yet to be made. It is made, and undone, as a whole.
 #[derive(Clone, Debug, Default)]
@@ -116,6 +122,30 @@ impl<'a> Editor<'a> {
         self.commit(pending)
     }
 
+    /// Makes changes that have no file in common, each of which succeeds or fails by itself.
+    /// This is several times faster than [`Editor::apply_all`] when there are many.
+    pub fn apply_each(&mut self, plans: Vec<Plan>) -> Result<Vec<Result<Change>>> {
+        if plans.is_empty() {
+            return Ok(Vec::new());
+        }
+        let pool = ThreadPoolBuilder::new().num_threads(WRITERS.min(plans.len())).build();
+        let pool = pool.map_err(io::Error::other).at("write", &self.journal())?;
+        let first = self.sequence;
+        self.sequence += plans.len();
+        let pending: Vec<Pending> = pool.install(|| {
+            let plans = plans.into_par_iter().enumerate();
+            plans.map(|(at, plan)| self.prepare_as(first + at, plan, None)).collect::<Result<_>>()
+        })?;
+        self.write_journal(&pending)?;
+        let results: Vec<Result<()>> = pool.install(|| {
+            pending.par_iter().map(|it| step::perform(&it.change.steps, &self.images)).collect()
+        });
+        let made = pending.into_iter().zip(&results).filter(|(_, result)| result.is_ok());
+        let mut changes = self.record(made.map(|(it, _)| it).collect())?.into_iter();
+        let mut next = || changes.next().expect("each plan that was made is recorded");
+        Ok(results.into_iter().map(|result| result.map(|()| next())).collect())
+    }
+
     /// Takes a change back and refuses its lessons. Later edits by anyone else stay.
     pub fn undo(&mut self, change: &Change) -> Result<Change> {
         let decisions = self.store.read::<Decision>()?;
@@ -142,9 +172,12 @@ impl<'a> Editor<'a> {
     }
 
     fn prepare(&mut self, plan: Plan, undoes: Option<String>) -> Result<Pending> {
-        let steps = plan.edits.into_iter().map(|edit| Step::prepare(edit, &self.images));
-        let sequence = self.sequence;
         self.sequence += 1;
+        self.prepare_as(self.sequence - 1, plan, undoes)
+    }
+
+    fn prepare_as(&self, sequence: usize, plan: Plan, undoes: Option<String>) -> Result<Pending> {
+        let steps = plan.edits.into_iter().map(|edit| Step::prepare(edit, &self.images));
         let accepted = plan.decisions.iter().filter(|it| it.verdict == Verdict::Accepted);
         let change = Change {
             id: id::of(&["change", &sequence.to_string(), &self.now.to_string()]),
@@ -165,11 +198,7 @@ impl<'a> Editor<'a> {
         if pending.is_empty() {
             return Ok(Vec::new());
         }
-        let path = self.journal();
-        file::replace(
-            &path,
-            &serde_json::to_vec(&pending).map_err(Into::into).at("write", &path)?,
-        )?;
+        self.write_journal(&pending)?;
         let mut result = Ok(());
         let made = pending.iter().position(|it| {
             result = step::perform(&it.change.steps, &self.images);
@@ -178,6 +207,11 @@ impl<'a> Editor<'a> {
         pending.truncate(made.unwrap_or(pending.len()));
         let changes = self.record(pending)?;
         result.map(|()| changes)
+    }
+
+    fn write_journal(&self, pending: &[Pending]) -> Result<()> {
+        let path = self.journal();
+        file::replace(&path, &serde_json::to_vec(pending).map_err(Into::into).at("write", &path)?)
     }
 
     fn recover(&self) -> Result<()> {

@@ -78,3 +78,15 @@ fn the_next_editor_finishes_a_change_killed_at_any_step() {
         assert_eq!(history(&store).unwrap(), [pending.change]);
     }
 }
+
+#[test]
+fn independent_changes_succeed_or_fail_by_themselves() {
+    let (home, store) = store();
+    let homes = ["a", "b", "c"].map(|name| home.path().join(name));
+    fs::create_dir_all(homes[1].join("archive/skill")).unwrap();
+    let plans = homes.iter().map(|home| archiving(home)).collect();
+    let results = editor(&store).apply_each(plans).unwrap();
+    assert!(matches!(results[1], Err(Error::Occupied { .. })));
+    assert_eq!(homes.map(|home| home.join("skill").exists()), [false, true, false]);
+    assert_eq!(history(&store).unwrap(), results.into_iter().flatten().collect::<Vec<_>>());
+}
