@@ -15,6 +15,8 @@ pub enum Error {
     StoreFormat { path: PathBuf, found: String },
     #[error("{} was edited after this change was prepared or applied", path.display())]
     EditedSince { path: PathBuf },
+    #[error("{} is not a JSON object", path.display())]
+    Manifest { path: PathBuf, source: serde_json::Error },
     #[error("{} already exists", path.display())]
     Occupied { path: PathBuf },
     #[error("{} leads outside its repository", path.display())]
@@ -38,6 +40,7 @@ impl Error {
             Self::Settings { .. } => "correct or remove that key; every key has a default",
             Self::StoreFormat { .. } => "upgrade skilllog",
             Self::EditedSince { .. } => "the file was left as it is; make this change by hand",
+            Self::Manifest { .. } => "correct or remove that file; it is written again",
             Self::Occupied { .. } => "move it away first; nothing is ever overwritten",
             Self::OutsideRepository { .. } => "replace the link with a plain file or folder",
         })

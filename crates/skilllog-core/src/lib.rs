@@ -3,6 +3,7 @@
 //! This crate never prints, prompts, or reads the environment or the clock: callers pass paths,
 //! settings and `now`.
 
+pub mod auto;
 pub mod change;
 mod error;
 pub mod fact;

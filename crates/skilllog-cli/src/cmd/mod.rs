@@ -1,5 +1,6 @@
 //! The arguments of `skilllog`, and the dispatcher. Each subcommand is one file.
 
+pub mod new;
 pub mod status;
 
 use anyhow::Result;
@@ -26,10 +27,12 @@ pub struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Status(status::Arguments),
+    New(new::Arguments),
 }
 
 pub fn dispatch(arguments: Arguments, host: &Host) -> Result<()> {
     match arguments.command.unwrap_or(Command::Status(arguments.status)) {
         Command::Status(arguments) => status::run(&arguments, host),
+        Command::New(arguments) => new::run(&arguments, host),
     }
 }

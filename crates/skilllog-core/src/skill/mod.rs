@@ -3,6 +3,7 @@
 //! Nothing here writes to the disk.
 
 pub mod catalog;
+pub mod duplicates;
 pub mod frontmatter;
 mod lines;
 pub mod section;

@@ -135,6 +135,6 @@ fn find_nested(root: &Path, name: &str) -> Option<PathBuf> {
     files.next().filter(|_| files.next().is_none()).map(|file| root.join(file))
 }
 
-fn short_name(name: &str) -> &str {
+pub(super) fn short_name(name: &str) -> &str {
     name.rsplit(':').next().unwrap_or(name)
 }
