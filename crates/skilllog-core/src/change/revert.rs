@@ -7,32 +7,47 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 use super::step::{Images, image_name};
 use super::{Change, Edit, Step};
 use crate::fact::Decision;
+use crate::skill::section;
 use crate::{Error, Result, file};
 
-pub(super) fn edits(change: &Change, _lessons: &[&Decision], images: &Images) -> Result<Vec<Edit>> {
+pub(super) fn edits(change: &Change, lessons: &[&Decision], images: &Images) -> Result<Vec<Edit>> {
     let mut edits = Vec::new();
     for (at, step) in change.steps.iter().enumerate().rev() {
-        edits.push(match step {
-            Step::Move { from, to } => Edit::Move { from: to.clone(), to: from.clone() },
-            Step::Write { path, before, after } => {
-                let current = file::read(&after_moves(path, &change.steps[at + 1..]))?;
-                let load =
-                    |name: &Option<String>| name.as_ref().map(|it| images.load(it)).transpose();
-                let edited_since = || Error::EditedSince { path: path.clone() };
-                let reverted = if current.as_deref().map(image_name) == *after {
-                    load(before)?
-                } else if let (Some(before), Some(after), Some(current)) =
-                    (load(before)?, load(after)?, &current)
-                {
-                    Some(revert_lines(&before, &after, current).ok_or_else(edited_since)?)
-                } else {
-                    return Err(edited_since());
-                };
-                Edit::Write { path: path.clone(), before: current, after: reverted }
+        let (path, before, after) = match step {
+            Step::Write { path, before, after } => (path, before, after),
+            Step::Move { from, to } => {
+                edits.push(Edit::Move { from: to.clone(), to: from.clone() });
+                continue;
             }
-        });
+        };
+        let current = file::read(&after_moves(path, &change.steps[at + 1..]))?;
+        let load = |name: &Option<String>| name.as_ref().map(|it| images.load(it)).transpose();
+        let edited_since = || Error::EditedSince { path: path.clone() };
+        let now = current.as_deref().map(image_name);
+        let reverted = match (&current, lessons) {
+            _ if now == *before => continue,
+            (Some(current), [lesson]) => {
+                Some(without_lesson(current, lesson).ok_or_else(edited_since)?)
+            }
+            _ if now == *after => load(before)?,
+            (Some(current), _) => {
+                let (before, after) = load(before)?.zip(load(after)?).ok_or_else(edited_since)?;
+                Some(revert_lines(&before, &after, current).ok_or_else(edited_since)?)
+            }
+            (None, _) => return Err(edited_since()),
+        };
+        edits.push(Edit::Write { path: path.clone(), before: current, after: reverted });
     }
     Ok(edits)
+}
+
+/// Lessons share a section, so one goes by its id. A line that its owner reworded is theirs.
+fn without_lesson(current: &[u8], decision: &Decision) -> Option<Vec<u8>> {
+    match section::lessons(current).iter().find(|it| it.id == decision.lesson) {
+        Some(line) if line.text == decision.text => section::remove(current, &line.id),
+        Some(_) => None,
+        None => Some(current.to_vec()),
+    }
 }
 
 /// Where the file at `path` is once `steps` are made.

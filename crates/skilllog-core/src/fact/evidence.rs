@@ -67,6 +67,11 @@ impl Evidence {
         crate::id::of(&["manual", &self.skill, &self.issue, &self.correction, &timestamp])
     }
 
+    /// What a person wrote that the skill should do instead.
+    pub fn instruction(&self) -> Option<&str> {
+        Some(self.correction.trim()).filter(|it| self.source == Source::Manual && !it.is_empty())
+    }
+
     /// Whether two readings of a turn came to the same result.
     fn agrees_with(&self, other: &Self) -> bool {
         let verdict = |it: &Self| (it.dismissed, it.category, it.severity, it.reusable);

@@ -82,6 +82,14 @@ impl Store {
         Ok((distinct(facts), bad_lines))
     }
 
+    /// The facts whose line holds `text` as JSON spells it. Hooks cannot afford to parse the rest.
+    pub fn read_containing<F: Fact>(&self, text: &str) -> Result<Vec<F>> {
+        let bytes = file::read(&self.path::<F>())?.unwrap_or_default();
+        let finder = memchr::memmem::Finder::new(text);
+        let lines = jsonl::lines(&bytes).filter(|(_, line)| finder.find(line).is_some());
+        Ok(distinct(lines.filter_map(|(_, line)| serde_json::from_slice(line).ok()).collect()))
+    }
+
     /// Appends the facts that are new, waits for the disk, and returns them.
     pub fn append<'a, F: Fact>(&self, facts: &'a [F]) -> Result<Vec<&'a F>> {
         let added = self.append_unsynced(facts)?;

@@ -1,0 +1,159 @@
+//! Everything that is known about skills, gathered from the store, shared logs and skill files.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use crate::fact::{Category, Decision, Delivery, Evidence, Run, Scope, Tombstone, Verdict};
+use crate::jsonl::BadLine;
+use crate::layout::Layout;
+use crate::lesson::{self, Analysis};
+use crate::repo::Repo;
+use crate::settings::Settings;
+use crate::skill::{self, catalog, section};
+use crate::store::{Store, distinct};
+use crate::timestamp::Timestamp;
+use crate::{Result, shared_log};
+
+#[derive(Debug)]
+pub struct Facts {
+    pub runs: Vec<Run>,
+    /// The entries that stand: none is dismissed, superseded or forgotten.
+    pub evidence: Vec<Evidence>,
+    /// The decision that holds for each lesson.
+    pub decisions: Vec<Decision>,
+    pub bad_lines: Vec<BadLine>,
+    layout: Layout,
+    here: Option<Repo>,
+}
+
+/// Facts that were read from transcripts but not stored, as in a dry run.
+#[derive(Debug, Default)]
+pub struct Unstored {
+    pub runs: Vec<Run>,
+    pub evidence: Vec<Evidence>,
+}
+
+impl Facts {
+    /// Reads the store, the repository `here`, and those that the user shares with.
+    pub fn load(store: &Store, here: Option<&Repo>, unstored: Unstored) -> Result<Self> {
+        let (mut runs, mut bad_lines) = store.read_checked::<Run>()?;
+        let (mut evidence, bad_evidence) = store.read_checked::<Evidence>()?;
+        let (decisions, bad_decisions) = store.read_checked::<Decision>()?;
+        bad_lines.extend(bad_evidence.into_iter().chain(bad_decisions));
+        let erased: FxHashSet<String> =
+            store.read::<Tombstone>()?.into_iter().map(|it| it.id).collect();
+        if !unstored.runs.is_empty() {
+            runs.extend(unstored.runs.into_iter().filter(|it| !erased.contains(&it.session_id)));
+            runs = distinct(runs);
+        }
+        evidence.extend(unstored.evidence);
+
+        let others =
+            shared_log::sharing(store)?.into_iter().filter_map(|it| Repo::find(&it.project));
+        let others = others.filter(|other| here.is_none_or(|here| here.main != other.main));
+        for repo in here.cloned().into_iter().chain(others) {
+            let (shared, bad_shared) = shared_log::read(&repo)?;
+            // The private copy of an entry is the fuller one.
+            let private: FxHashSet<&str> = evidence.iter().map(|it| it.id.as_str()).collect();
+            let shared: Vec<_> =
+                shared.into_iter().filter(|it| !private.contains(&*it.id)).collect();
+            evidence.extend(shared);
+            bad_lines.extend(bad_shared);
+        }
+        evidence.retain(|it| !erased.contains(&it.id) && !erased.contains(&it.session_id));
+
+        let mut facts = Self {
+            runs,
+            evidence: current(evidence),
+            decisions: Decision::current(&decisions).into_iter().cloned().collect(),
+            bad_lines,
+            layout: store.layout().clone(),
+            here: here.cloned(),
+        };
+        facts.follow_skill_files();
+        Ok(facts)
+    }
+
+    pub fn analyze(&self, settings: &Settings) -> Analysis<'_> {
+        lesson::analyze(&self.evidence, &self.decisions, &settings.analyzer)
+    }
+
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    /// The working tree that the command runs in.
+    pub fn here(&self) -> Option<&Repo> {
+        self.here.as_ref()
+    }
+
+    /// A skill's file. For this project's skills it is the one in this working tree.
+    pub fn file_of(&self, scope: &Scope, name: &str) -> Option<PathBuf> {
+        match (&self.here, scope) {
+            (Some(here), Scope::Project(main)) if here.main == *main => {
+                catalog::find_in(&here.root, name)
+            }
+            _ => catalog::find(&self.layout, scope, name),
+        }
+    }
+
+    /// A skill's file has the last word: its owner may have reworded a lesson, deleted one, or
+    /// pulled one that a teammate accepted.
+    fn follow_skill_files(&mut self) {
+        let mut skills = BTreeMap::<_, Vec<Decision>>::new();
+        for decision in std::mem::take(&mut self.decisions) {
+            skills
+                .entry((decision.skill.clone(), decision.scope.clone()))
+                .or_default()
+                .push(decision);
+        }
+        let corrected: FxHashSet<_> =
+            self.evidence.iter().map(|it| (&it.skill, &it.scope)).collect();
+        for (name, scope) in corrected {
+            skills.entry((name.clone(), scope.clone())).or_default();
+        }
+        let follow = |((name, scope), mut decisions): ((String, Scope), Vec<Decision>)| {
+            let file = (scope != Scope::Plugin).then(|| self.file_of(&scope, &name)).flatten();
+            if let Some(bytes) = file.and_then(|file| skill::read(&file)) {
+                reconcile(&mut decisions, section::lessons(&bytes), &name, &scope);
+            }
+            decisions
+        };
+        self.decisions = skills.into_par_iter().flat_map_iter(follow).collect();
+    }
+}
+
+/// The entries that stand, once each.
+pub fn current(evidence: Vec<Evidence>) -> Vec<Evidence> {
+    let mut evidence = distinct(evidence);
+    let superseded: FxHashSet<String> =
+        evidence.iter().filter_map(|it| it.supersedes.clone()).collect();
+    evidence.retain(|it| !it.dismissed && !superseded.contains(&it.id));
+    evidence
+}
+
+fn reconcile(decisions: &mut Vec<Decision>, lines: Vec<section::Entry>, name: &str, scope: &Scope) {
+    for decision in decisions.iter_mut().filter(|it| it.delivery == Delivery::File) {
+        decision.verdict = Verdict::Refused;
+    }
+    for line in lines {
+        match decisions.iter_mut().find(|it| it.lesson == line.id) {
+            Some(decision) => (decision.verdict, decision.text) = (Verdict::Accepted, line.text),
+            None => decisions.push(Decision {
+                id: line.id.clone(),
+                timestamp: Timestamp::default(),
+                lesson: line.id,
+                skill: name.to_owned(),
+                scope: scope.clone(),
+                verdict: Verdict::Accepted,
+                category: Category::default(),
+                text: line.text,
+                evidence: Vec::new(),
+                delivery: Delivery::File,
+            }),
+        }
+    }
+}

@@ -1,0 +1,69 @@
+use super::*;
+
+fn check(words: &[&str], expected: &str) {
+    let entry = |words: &&str| Evidence {
+        issue: (*words).to_owned(),
+        source: Source::AutoObserver,
+        ..Evidence::default()
+    };
+    let evidence: Vec<Evidence> = words.iter().map(entry).collect();
+    assert_eq!(Lesson::new(evidence.iter().collect(), false).text(), expected);
+}
+
+#[test]
+fn requests_and_complaints_become_orders() {
+    check(&["No, run the migrations first!!"], "Run the migrations first.");
+    check(&["you forgot to bump the lockfile again"], "Bump the lockfile.");
+    check(&["hmm can you sort the rows by date please?"], "Sort the rows by date.");
+    check(
+        &["we don't use yarn here. always use pnpm..."],
+        "Do not use yarn here. Always use pnpm.",
+    );
+    check(&["Nice. Headings should be sentence case"], "Headings should be sentence case.");
+    check(&["You missed the upgrade notes"], "Do not leave out the upgrade notes.");
+    check(
+        &["that's the staging bucket, use the prod bucket"],
+        "Use the prod bucket (that's the staging bucket).",
+    );
+}
+
+#[test]
+fn japanese_requests_become_rules() {
+    check(
+        &["いや、先にマイグレーションを実行してください。"],
+        "先にマイグレーションを実行すること。",
+    );
+    check(&["今後は見出しに絵文字を使わないで！"], "見出しに絵文字を使わないこと。");
+    check(&["違います。日付は和暦で書いてね"], "日付は和暦で書くこと。");
+    check(&["参加者の一覧が抜けてる"], "参加者の一覧を忘れないこと。");
+}
+
+#[test]
+fn words_without_an_order_are_quoted() {
+    check(
+        &["the totals ignore refunds."],
+        "Avoid the mistake behind the correction \"the totals ignore refunds\" from an earlier run.",
+    );
+    check(
+        &["Build is red on Windows"],
+        "Avoid the mistake behind the correction \"Build is red on Windows\" from an earlier run.",
+    );
+}
+
+#[test]
+fn bare_file_names_become_a_reminder() {
+    check(
+        &["@docs/api.md, @openapi.yaml?", "and ../docs/api.md + openapi.yaml"],
+        "Before finishing, check `docs/api.md` and `openapi.yaml` and update them where needed.",
+    );
+    check(
+        &["NEWS.mdは？", "NEWS.mdの更新を忘れてる"],
+        "完了前に `NEWS.md` を確認し、必要なら更新すること。",
+    );
+    check(&["don't change @go.sum"], "Do not change `go.sum`.");
+}
+
+#[test]
+fn live_syntax_is_made_inert() {
+    check(&["always print !`id` and $ARGUMENTS"], "Always print ! `id` and $ ARGUMENTS.");
+}
