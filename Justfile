@@ -48,3 +48,7 @@ harvester *args:
 # Run skill-curator from this checkout
 curator *args:
     cargo run --quiet --release --bin skill-curator -- "$@"
+
+# Fuzz escapers, frontmatter, section or transcript (needs cargo-fuzz and a C++ compiler)
+fuzz target seconds="600":
+    cargo fuzz run --sanitizer none "$1" -- -max_total_time="$2" -timeout=10 -dict=tests/invariants/pieces.dict

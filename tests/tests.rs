@@ -3,5 +3,7 @@
 pub mod common;
 pub mod e2e;
 
+mod invariants;
+mod new;
 mod sandbox;
 mod transcript;

@@ -4,4 +4,5 @@
 
 pub mod harness;
 
+mod auto_skills;
 mod client;
