@@ -12,6 +12,9 @@ const MAX_UNANSWERED: usize = 8;
 /// shown, so that a secret near the start is still whole when it is redacted.
 const REQUEST_BYTES: usize = 4 << 10;
 
+/// Requests before this many are not handed over with a turn.
+const RECENT_REQUESTS: usize = 12;
+
 /// Commands that come with the client and expand to a prompt, just as a command file does.
 const BUILT_IN_PROMPTS: &[&str] = &["goal", "init", "insights", "statusline"];
 
@@ -36,7 +39,8 @@ pub struct Conversation<F> {
     command: Option<Run>,
     turns: usize,
     requests: usize,
-    task: String,
+    /// The latest requests, oldest first.
+    tasks: Vec<Arc<str>>,
     previous: Option<String>,
     prompt_parent: Option<String>,
     message_id: String,
@@ -53,7 +57,7 @@ impl<F: FnMut(Item)> Conversation<F> {
             command: None,
             turns: 0,
             requests: 0,
-            task: String::new(),
+            tasks: Vec::new(),
             previous: None,
             prompt_parent: None,
             message_id: String::new(),
@@ -125,7 +129,7 @@ impl<F: FnMut(Item)> Conversation<F> {
     fn words(&mut self, record: &Record, words: &Words) {
         self.end_work();
         let mut rewound = false;
-        let request = self.requests;
+        let (request, earlier_requests) = (self.requests, self.tasks.clone());
         if words.arrival == Arrival::Prompt {
             let parent = record.parent();
             rewound = parent.is_some() && parent == self.prompt_parent;
@@ -140,6 +144,7 @@ impl<F: FnMut(Item)> Conversation<F> {
             words: words.clone(),
             index: self.turns,
             request,
+            earlier_requests,
             after_message: Some(self.message_id.clone())
                 .filter(|message_id| !message_id.is_empty()),
             previous: self.previous.replace(head(&words.text, REQUEST_BYTES).to_owned()),
@@ -166,6 +171,7 @@ impl<F: FnMut(Item)> Conversation<F> {
         if let Some(turn) = &launch {
             (self.turns, self.requests, self.previous) =
                 (turn.index, turn.request, turn.previous.clone());
+            self.tasks.clone_from(&turn.earlier_requests);
         }
         let stamp = launch.map_or_else(|| record.stamp(), |turn| turn.stamp);
         self.start_typed(Run {
@@ -196,7 +202,7 @@ impl<F: FnMut(Item)> Conversation<F> {
             stamp,
             name: name.to_owned(),
             args: head(args, REQUEST_BYTES).to_owned(),
-            task: self.task.clone(),
+            task: self.tasks.last().map(ToString::to_string).unwrap_or_default(),
             directory: None,
             body: Arc::default(),
             typed: false,
@@ -212,7 +218,10 @@ impl<F: FnMut(Item)> Conversation<F> {
     fn begin_request(&mut self, text: &str) {
         self.requests += 1;
         self.runs.end_request();
-        head(text, REQUEST_BYTES).clone_into(&mut self.task);
+        if self.tasks.len() == RECENT_REQUESTS {
+            self.tasks.remove(0);
+        }
+        self.tasks.push(head(text, REQUEST_BYTES).into());
     }
 
     /// The person speaks, which ends the agent's reply if it has begun.

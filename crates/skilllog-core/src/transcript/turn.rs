@@ -15,6 +15,8 @@ pub struct Turn {
     /// The number of requests before this one. A request is a prompt or a typed skill; words that reach the agent
     /// while it works are not.
     pub request: usize,
+    /// The start of the latest of those requests, oldest first.
+    pub earlier_requests: Vec<Arc<str>>,
     /// The id of the agent's last message before these words. Forks and resumed sessions keep it.
     pub after_message: Option<String>,
     /// What the person typed before this.

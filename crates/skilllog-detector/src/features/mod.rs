@@ -1,0 +1,240 @@
+//! Turns a typed turn into numbers, the same way for training and for detection.
+//!
+//! Only the ends of each text are read, so a turn costs the same however long it is. Windows are measured in bytes,
+//! which is fair across scripts: a Chinese, Japanese or Korean character says about as much as three letters.
+
+mod blame;
+mod context;
+mod shape;
+
+use skilllog_core::transcript::{Turn, head};
+
+pub use self::blame::{Suspect, in_reach, suspects};
+use crate::cues::{Agent, Classes, Lexicon, Person};
+use crate::table::{combine, key_of};
+use crate::tokens::{Token, tail, tokenize};
+
+/// How much is read from the start of the person's words, and from the end, where a long paste has its complaint.
+const WORDS_HEAD_BYTES: usize = 420;
+const WORDS_TAIL_BYTES: usize = 200;
+/// How much is read from the end of the agent's previous message, and from the start of its reply and its thinking.
+const AGENT_BYTES: usize = 320;
+/// How much is read from each of the texts that follow the reply.
+const LATER_BYTES: usize = 160;
+/// A cue among this many first tokens sets the tone, and counts a second time.
+const OPENING_TOKENS: usize = 7;
+/// Added to a text's number of n-grams before they are scaled by it, so that those of a tiny text do not weigh too much.
+const GRAM_DAMPING: f32 = 8.0;
+
+/// The name of the signal that always holds.
+const BIAS: &str = "bias";
+
+/// Where a feature comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    Words,
+    WordsOpening,
+    /// The agent's message before the words.
+    Before,
+    Reply,
+    ReplyOpening,
+    Thinking,
+    /// The agent's texts after the first.
+    Later,
+    /// The form of the words.
+    Shape,
+    /// How the words arrived.
+    Arrival,
+    /// What the agent did around the words.
+    Context,
+    /// How a run relates to the turn.
+    Run,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Feature {
+    pub source: Source,
+    pub key: u32,
+    pub value: f32,
+}
+
+/// A feature that means the same in every language, and has a name.
+#[derive(Clone, Copy, Debug)]
+pub struct Signal<'a> {
+    pub feature: Feature,
+    pub name: &'a str,
+    /// The phrase that was found, if this is a cue.
+    pub quote: &'a str,
+}
+
+impl<'a> Signal<'a> {
+    pub fn new(source: Source, name: &'a str, value: f32) -> Self {
+        let key = combine(source as u32, key_of(name));
+        Self { feature: Feature { source, key, value }, name, quote: "" }
+    }
+
+    pub fn is_bias(&self) -> bool {
+        self.name == BIAS
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Lexicons<'a> {
+    pub person: Lexicon<'a>,
+    pub agent: Lexicon<'a>,
+}
+
+/// Everything that the model knows about a turn.
+#[derive(Clone)]
+pub struct Features<'a> {
+    pub signals: Vec<Signal<'a>>,
+    /// Hashed runs of one to three tokens.
+    pub grams: Vec<Feature>,
+    /// The cue classes in the person's words.
+    pub said: Classes,
+}
+
+impl<'a> Features<'a> {
+    pub fn new(turn: &'a Turn, lexicons: Lexicons) -> Self {
+        let mut features = Self {
+            signals: Vec::with_capacity(96),
+            grams: Vec::with_capacity(512),
+            said: Classes::default(),
+        };
+        let words = words(turn);
+        let before = [Passage::new(tail(&turn.before.closing, AGENT_BYTES))];
+        let mut texts = turn.after.opening.iter().map(|text| text.trim_start());
+        let reply = [Passage::new(head(texts.next().unwrap_or_default(), AGENT_BYTES))];
+        let later: Vec<_> = texts.map(|text| Passage::new(head(text, LATER_BYTES))).collect();
+        let thinking = [Passage::new(head(&turn.after.thinking, AGENT_BYTES))];
+
+        let (person, agent) = ((lexicons.person, Person::NAMES), (lexicons.agent, Agent::NAMES));
+        features.said = features.read(Source::Words, &words, person);
+        let replied = features.read(Source::Reply, &reply, agent);
+        features.read(Source::Before, &before, agent);
+        features.read(Source::Later, &later, agent);
+        features.read(Source::Thinking, &thinking, agent);
+
+        let signals = &mut features.signals;
+        shape::add(signals, turn, &words, features.said, replied);
+        context::add(signals, turn, &words, &before[0]);
+        features
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = Feature> {
+        self.signals.iter().map(|signal| signal.feature).chain(self.grams.iter().copied())
+    }
+
+    /// Adds the cues and the n-grams of one text, and returns the classes of the cues.
+    fn read(
+        &mut self,
+        source: Source,
+        passages: &[Passage<'a>],
+        (lexicon, names): (Lexicon, &'static [&'static str]),
+    ) -> Classes {
+        let opening_source = match source {
+            Source::Words => Some(Source::WordsOpening),
+            Source::Reply => Some(Source::ReplyOpening),
+            _ => None,
+        };
+        let (mut all, mut opening) = (Classes::default(), Classes::default());
+        for (number, Passage { text, tokens }) in passages.iter().enumerate() {
+            for cue in lexicon.find(tokens) {
+                let quote = &text[tokens[cue.first].span.start..tokens[cue.last].span.end];
+                let mut add = |source, seen: &mut Classes| {
+                    let new = seen.add(cue.classes).filter_map(|class| names.get(class));
+                    self.signals
+                        .extend(new.map(|name| Signal { quote, ..Signal::new(source, name, 1.0) }));
+                };
+                add(source, &mut all);
+                if let Some(source) =
+                    opening_source.filter(|_| number == 0 && cue.first < OPENING_TOKENS)
+                {
+                    add(source, &mut opening);
+                }
+            }
+        }
+        self.add_grams(source, passages);
+        all
+    }
+
+    fn add_grams(&mut self, source: Source, passages: &[Passage]) {
+        let mut keys = Vec::with_capacity(256);
+        for Passage { tokens, .. } in passages {
+            for (at, token) in tokens.iter().enumerate() {
+                let mut key = combine(source as u32, token.key);
+                keys.push(key);
+                let dense = tokens.get(at + 1).is_some_and(|next| next.dense);
+                for next in tokens[at + 1..].iter().take(if dense { 2 } else { 1 }) {
+                    key = combine(key, next.key);
+                    keys.push(key);
+                }
+            }
+        }
+        keys.sort_unstable();
+        keys.dedup();
+        let value = (keys.len() as f32 + GRAM_DAMPING).sqrt().recip();
+        self.grams.extend(keys.into_iter().map(|key| Feature { source, key, value }));
+    }
+}
+
+/// A window of a text.
+struct Passage<'a> {
+    text: &'a str,
+    tokens: Vec<Token>,
+}
+
+impl<'a> Passage<'a> {
+    fn new(text: &'a str) -> Self {
+        Self { text, tokens: tokenize(text) }
+    }
+}
+
+/// The parts of the person's words that are read. Older clients leave pastes among the words, so a marked paste fills
+/// what room the words leave.
+fn words(turn: &Turn) -> Vec<Passage<'_>> {
+    let text = turn.words.text.trim();
+    let start = head(text, WORDS_HEAD_BYTES);
+    let rest = match &text[start.len()..] {
+        "" => head(&turn.words.pasted, WORDS_HEAD_BYTES - start.len()),
+        rest => tail(rest, WORDS_TAIL_BYTES),
+    };
+    vec![Passage::new(start), Passage::new(rest)]
+}
+
+fn tokens<'a>(passages: &'a [Passage]) -> impl Iterator<Item = &'a Token> {
+    passages.iter().flat_map(|passage| &passage.tokens)
+}
+
+/// Adds named signals of one source.
+struct Adder<'a, 'b> {
+    signals: &'b mut Vec<Signal<'a>>,
+    source: Source,
+}
+
+impl<'a> Adder<'a, '_> {
+    fn flag(&mut self, name: &'a str, holds: bool) {
+        self.amount(name, f32::from(u8::from(holds)));
+    }
+
+    /// Adds a count on a logarithmic scale, which reaches 1 at `typical`.
+    fn count(&mut self, name: &'a str, count: usize, typical: usize) {
+        self.amount(name, (count as f32).ln_1p() / (typical as f32).ln_1p());
+    }
+
+    fn amount(&mut self, name: &'a str, value: f32) {
+        if value != 0.0 {
+            self.signals.push(Signal::new(self.source, name, value));
+        }
+    }
+}
+
+/// Whether `text` ends by asking something.
+fn asks(text: &str) -> bool {
+    tail(text, 160).contains(['?', '？'])
+}
+
+/// The last part of a path from any system.
+fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}

@@ -1,0 +1,194 @@
+//! Splits text in any script into hashed tokens.
+
+use std::ops::Range;
+
+use unicode_normalization::char::{decompose_canonical, is_combining_mark};
+
+use crate::table::{combine, key_of};
+
+pub const START: u32 = key_of("start of a sentence");
+pub const END: u32 = key_of("end of a sentence");
+/// Stands for any path, file name or address.
+pub const PATH: u32 = key_of("path");
+/// Stands for any `snake_case` name or version number.
+pub const IDENTIFIER: u32 = key_of("identifier");
+pub const QUESTION: u32 = symbol('?');
+
+/// Later letters of a word are ignored, which folds most endings in every language that spaces its words.
+const STEM_LETTERS: usize = 6;
+/// From here on come Chinese, Japanese and Korean, where each character is a token.
+const FIRST_DENSE: char = '\u{2e80}';
+
+/// A word, a dense character, a symbol or a sentence boundary.
+#[derive(Clone, Debug)]
+pub struct Token {
+    pub key: u32,
+    pub span: Range<usize>,
+    pub dense: bool,
+}
+
+/// The tokens of `text`. Each sentence stands between [`START`] and [`END`].
+pub fn tokenize(text: &str) -> Vec<Token> {
+    let mut tokens = Tokens(Vec::with_capacity(text.len() / 3 + 2));
+    let mut at = 0;
+    while let Some(original) = text[at..].chars().next() {
+        let mut span = at..at + original.len_utf8();
+        match fold(original) {
+            ' ' | '\t' | '\r' | '*' | '`' | '\'' => {}
+            '\n' | '.' => tokens.end_sentence(None, at),
+            mark @ ('?' | '!') => {
+                let token = Token { key: symbol(mark), span: span.clone(), dense: false };
+                tokens.end_sentence(Some(token), span.end);
+            }
+            letter if is_letter(letter) => span = word(text, at, &mut tokens),
+            other => tokens.push(symbol(other), span.clone(), other >= FIRST_DENSE),
+        }
+        at = span.end;
+    }
+    tokens.end_sentence(None, at);
+    tokens.0
+}
+
+struct Tokens(Vec<Token>);
+
+impl Tokens {
+    fn push(&mut self, key: u32, span: Range<usize>, dense: bool) {
+        if self.0.last().is_none_or(|last| last.key == END) {
+            self.0.push(Token { key: START, span: span.start..span.start, dense: false });
+        }
+        self.0.push(Token { key, span, dense });
+    }
+
+    fn end_sentence(&mut self, mark: Option<Token>, at: usize) {
+        self.0.pop_if(|last| last.key == END);
+        if let Some(mark) = mark {
+            self.0.push(mark);
+        }
+        if !self.0.is_empty() {
+            self.0.push(Token { key: END, span: at..at, dense: false });
+        }
+    }
+}
+
+/// Adds the word or path that begins at `start`, and returns where it lies.
+fn word(text: &str, start: usize, tokens: &mut Tokens) -> Range<usize> {
+    let (mut key, mut letters, mut end) = (1, 0, text.len());
+    let (mut is_path, mut is_identifier) = (false, false);
+    let goes_on = |at: usize| {
+        text[at..].trim_start_matches(['/', '.']).starts_with(|c: char| c.is_ascii_alphanumeric())
+    };
+    for (offset, original) in text[start..].char_indices() {
+        let at = start + offset;
+        match fold(original) {
+            letter if is_letter(letter) => {
+                for _ in 0..if original == 'ß' { 2 } else { 1 } {
+                    if letters < STEM_LETTERS {
+                        (key, letters) = (combine(key, letter as u32), letters + 1);
+                    }
+                }
+            }
+            '\'' => {}
+            '_' => is_identifier = true,
+            '-' | '.' if is_path && original.is_ascii() && goes_on(at + 1) => {}
+            '.' if original == '.' && text[at + 1..].starts_with(|c: char| c.is_ascii_digit()) => {
+                is_identifier = true;
+            }
+            '.' if original == '.'
+                && text[at + 1..].starts_with(|c: char| c.is_ascii_lowercase()) =>
+            {
+                is_path = true;
+            }
+            '/' | ':' if text[at..].starts_with("://") || original == '/' && goes_on(at + 1) => {
+                is_path = true;
+            }
+            mark if !mark.is_ascii() && mark < FIRST_DENSE && is_combining_mark(mark) => {}
+            _ => {
+                end = at;
+                break;
+            }
+        }
+    }
+    let word = &text[start..end];
+    match (is_path, is_identifier) {
+        (true, _) => tokens.push(PATH, start..end, false),
+        (_, true) => tokens.push(IDENTIFIER, start..end, false),
+        _ => tokens.push(key, start..end, false),
+    }
+    // The names of documents are words: README, CHANGELOG, CLAUDE.
+    if let Some(name) = word.strip_suffix(".md").and_then(|stem| stem.rsplit('/').next())
+        && let Some(token) = tokenize(name).get(1)
+    {
+        tokens.push(token.key, start..end, false);
+    }
+    start..end
+}
+
+/// Removes what people vary freely: case, accents, and full-width or typographic forms.
+#[inline]
+fn fold(character: char) -> char {
+    if character.is_ascii() { character.to_ascii_lowercase() } else { fold_wide(character) }
+}
+
+fn fold_wide(character: char) -> char {
+    match character {
+        '\u{ff01}'..='\u{ff5e}' => {
+            char::from((character as u32 - 0xfee0) as u8).to_ascii_lowercase()
+        }
+        '。' | '…' => '.',
+        '、' => ',',
+        '’' | '‘' | '´' => '\'',
+        '“' | '”' | '「' | '」' => '"',
+        '—' | '–' => '-',
+        '\u{3000}' | '\u{a0}' | '\u{feff}' | '¿' | '¡' => ' ',
+        'ß' => 's',
+        FIRST_DENSE.. => character,
+        _ => {
+            let mut base = None;
+            decompose_canonical(character, |part| base = base.or(part.to_lowercase().next()));
+            base.unwrap_or(character)
+        }
+    }
+}
+
+#[inline]
+fn is_letter(character: char) -> bool {
+    character < FIRST_DENSE && character.is_alphanumeric()
+}
+
+const fn symbol(character: char) -> u32 {
+    combine(2, character as u32)
+}
+
+/// At most `bytes` from the end of `text`, cut between characters.
+pub fn tail(text: &str, bytes: usize) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn keys(text: &str) -> Vec<u32> {
+        tokenize(text).iter().map(|token| token.key).collect()
+    }
+
+    #[test]
+    fn spellings_of_one_thing_give_the_same_tokens() {
+        for (one, other) in [
+            ("Don’t **remove** it.\r\n", "dont removed it"),
+            ("¿Por qué NÃO?", "por que nao?"),
+            ("na\u{303}o, zu groß", "nao, zu gross"),
+            ("ＰＲは？違う、それ。", "prは? 違う, それ"),
+            ("see src/a-b/main.rs", "see https://example.com/x"),
+            ("docs/README.md", "readme.md"),
+        ] {
+            assert_eq!(keys(one), keys(other), "{one}");
+        }
+    }
+
+    #[test]
+    fn sentences_are_marked() {
+        let [no, why] = ["no", "why"].map(|word| keys(word)[1]);
+        assert_eq!(keys("No...\n\nWhy??"), [START, no, END, START, why, QUESTION, QUESTION, END]);
+    }
+}

@@ -1,0 +1,63 @@
+//! Decides from the model's probabilities whether a turn is a correction, and how much it matters.
+
+use skilllog_core::fact::{Category, Severity};
+
+/// What the detector holds about a turn that corrects the agent.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Correction {
+    /// The `index` of the run at fault.
+    pub run: Option<usize>,
+    pub category: Category,
+    pub severity: Severity,
+    /// It teaches a rule that holds for later tasks.
+    pub reusable: bool,
+    /// The probability that it is a correction.
+    pub confidence: f32,
+}
+
+/// The model's view of a turn. All but `correction` suppose that the turn is one.
+#[derive(Clone, Copy, Debug)]
+pub struct Scores {
+    pub correction: f32,
+    /// The `index` of the likeliest run, and the probability that it is at fault.
+    pub run: Option<(usize, f32)>,
+    pub category: Category,
+    pub reusable: f32,
+    /// The person's own words state a standing rule or report damage.
+    pub grave: bool,
+}
+
+/// The least probabilities that count. The trainer chooses them on people whom the weights had not seen.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Thresholds {
+    pub correction: f32,
+    /// Of being a correction and the run's fault.
+    pub run: f32,
+    /// Of being a correction and reusable.
+    pub reusable: f32,
+}
+
+/// One high entry makes a proposal by itself, so below this probability of being a reusable correction, grave words
+/// are not enough.
+const HIGH: f32 = 0.3;
+/// A correction that is neither reusable nor at least this likely is of low severity.
+const MEDIUM: f32 = 0.6;
+
+impl Thresholds {
+    pub fn decide(&self, scores: &Scores) -> Option<Correction> {
+        let confidence = scores.correction;
+        if confidence < self.correction {
+            return None;
+        }
+        let high = scores.grave && confidence * scores.reusable >= HIGH;
+        let reusable = high || confidence * scores.reusable >= self.reusable;
+        let severity = match high {
+            true => Severity::High,
+            false if reusable || confidence >= MEDIUM => Severity::Medium,
+            false => Severity::Low,
+        };
+        let run =
+            scores.run.filter(|(_, blame)| confidence * blame >= self.run).map(|(run, _)| run);
+        Some(Correction { run, category: scores.category, severity, reusable, confidence })
+    }
+}
