@@ -5,6 +5,7 @@
 
 pub mod auto;
 pub mod change;
+pub mod effect;
 mod error;
 pub mod fact;
 pub mod facts;

@@ -177,7 +177,7 @@ fn is_worded(evidence: &Evidence) -> bool {
 }
 
 /// The run that an entry speaks for; without one, its session; for a manual entry, itself.
-fn vote_of(evidence: &Evidence) -> &str {
+pub(crate) fn vote_of(evidence: &Evidence) -> &str {
     let session = if evidence.source == Source::Manual { "" } else { &evidence.session_id };
     [&evidence.run_id, session].into_iter().find(|it| !it.is_empty()).unwrap_or(&evidence.id)
 }
