@@ -43,6 +43,13 @@ pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     write_through_temporary(path, bytes, true).at("write", path)
 }
 
+/// As [`replace`] for a derived file, which is left alone if it has these bytes already. The
+/// caller holds the writers' lock.
+pub fn update(path: &Path, bytes: &[u8]) -> Result<()> {
+    remove_temporaries(path);
+    if read(path)?.as_deref() == Some(bytes) { Ok(()) } else { replace(path, bytes) }
+}
+
 /// As [`replace`], without waiting for the disk: for files that a power cut may take.
 pub fn replace_unsynced(path: &Path, bytes: &[u8]) -> Result<()> {
     write_through_temporary(path, bytes, false).at("write", path)

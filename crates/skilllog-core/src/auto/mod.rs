@@ -12,6 +12,7 @@ mod tests;
 
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::change::{Edit, Plan};
@@ -84,6 +85,39 @@ pub fn archive_folder(layout: &Layout) -> PathBuf {
     layout.auto_skills().join(".archive")
 }
 
+/// Hands out free places in the archive, which it reads once however many are needed.
+#[derive(Clone, Debug)]
+pub struct Archive {
+    folder: PathBuf,
+    /// The number of the latest copy, by lower-case name.
+    latest: FxHashMap<String, u64>,
+}
+
+impl Archive {
+    pub fn read(layout: &Layout) -> Self {
+        let folder = archive_folder(layout);
+        let mut latest = FxHashMap::<String, u64>::default();
+        for entry in folder.read_dir().into_iter().flatten().flatten() {
+            let folder_name = entry.file_name().to_string_lossy().to_lowercase();
+            let (name, copy) = split_copy(&folder_name);
+            let latest = latest.entry(name.to_owned()).or_default();
+            *latest = copy.max(*latest);
+        }
+        Self { folder, latest }
+    }
+
+    /// The place for the next copy of `name`.
+    pub fn reserve(&mut self, name: &str) -> PathBuf {
+        let copy = self.latest.entry(name.to_lowercase()).or_default();
+        *copy += 1;
+        // A name that itself looks numbered gets a number too, or it would lose its ending.
+        match *copy == 1 && split_copy(name).0 == name {
+            true => self.folder.join(name),
+            false => self.folder.join(format!("{name}{COPY_MARK}{copy}")),
+        }
+    }
+}
+
 /// The skills in the folder by name, then those in the archive by name, the latest copy first.
 pub fn list(layout: &Layout) -> Result<Vec<AutoSkill>> {
     let mut skills = Vec::new();
@@ -119,17 +153,8 @@ impl AutoSkill {
     }
 
     /// Moves the folder, unchanged, to a free place in the archive.
-    pub fn plan_archive(&self, layout: &Layout) -> Plan {
-        let archive = archive_folder(layout);
-        let copies = archive.read_dir().into_iter().flatten().flatten().filter_map(|entry| {
-            let folder_name = entry.file_name();
-            let (name, copy) = split_copy(folder_name.to_str()?);
-            name.eq_ignore_ascii_case(&self.name).then_some(copy)
-        });
-        let to = match copies.max() {
-            Some(latest) => archive.join(format!("{}{COPY_MARK}{}", self.name, latest + 1)),
-            None => archive.join(&self.name),
-        };
+    pub fn plan_archive(&self, archive: &mut Archive) -> Plan {
+        let to = archive.reserve(&self.name);
         self.plan("archive", vec![Edit::Move { from: self.folder.clone(), to }])
     }
 

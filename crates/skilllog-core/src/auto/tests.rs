@@ -67,7 +67,7 @@ impl Library {
     }
 
     fn archive_first(&self) {
-        self.editor().apply(self.first().plan_archive(&self.layout)).unwrap();
+        self.editor().apply(self.first().plan_archive(&mut Archive::read(&self.layout))).unwrap();
     }
 
     fn manifest(&self) -> serde_json::Value {

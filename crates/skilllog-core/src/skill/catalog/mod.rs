@@ -66,12 +66,22 @@ impl Skill {
     /// Reads the file. One that cannot be read has no description and no keys.
     pub fn load(name: String, scope: Scope, file: PathBuf) -> Self {
         let bytes = super::read(&file).unwrap_or_default();
-        let frontmatter = frontmatter::read(&bytes);
+        Self::parsed(name, scope, file, &bytes, frontmatter::read(&bytes))
+    }
+
+    /// As [`Skill::load`], for a file that has been read already.
+    pub fn parsed(
+        name: String,
+        scope: Scope,
+        file: PathBuf,
+        bytes: &[u8],
+        frontmatter: Frontmatter,
+    ) -> Self {
         let description = match (frontmatter.get("description"), frontmatter.get("when_to_use")) {
             (Some(what), Some(when)) => format!("{what} - {when}"),
             (Some(what), None) => what.to_owned(),
             (None, _) => {
-                let body = String::from_utf8_lossy(frontmatter::body(&bytes));
+                let body = String::from_utf8_lossy(frontmatter::body(bytes));
                 body.trim_start().lines().next().unwrap_or("").trim_start_matches('#').to_owned()
             }
         };
@@ -92,8 +102,17 @@ impl Skill {
 /// Every skill of a session that starts in `cwd`, or outside any project, apart from bundled
 /// ones and those that another hides.
 pub fn all(layout: &Layout, cwd: Option<&Path>) -> Vec<Skill> {
+    unhidden(source::by_precedence(layout, cwd))
+}
+
+/// As [`all`], without the skills that [`auto::list`](crate::auto::list) reads.
+pub fn besides_auto(layout: &Layout, cwd: Option<&Path>) -> Vec<Skill> {
+    unhidden(source::by_precedence(layout, cwd).filter(|it| it.path != layout.auto_skills()))
+}
+
+fn unhidden(sources: impl Iterator<Item = Source>) -> Vec<Skill> {
     let mut names = FxHashSet::default();
-    let skills = source::by_precedence(layout, cwd).flat_map(|source| source.skills());
+    let skills = sources.flat_map(|source| source.skills());
     skills.filter(|skill| names.insert(skill.name.clone())).collect()
 }
 
