@@ -75,7 +75,10 @@ pub(super) fn look_up(sources: impl IntoIterator<Item = Source>, name: &str) -> 
 
 /// The folders with a `.claude` from `cwd` up to the top of its repository.
 fn project_folders(layout: &Layout, cwd: &Path) -> Vec<PathBuf> {
-    let Ok(cwd) = fs::canonicalize(cwd) else { return Vec::new() };
+    // The main checkout stands in for a worktree that has been removed.
+    let Ok(cwd) = fs::canonicalize(cwd).or_else(|_| fs::canonicalize(repo::project_of(cwd))) else {
+        return Vec::new();
+    };
     let top = Repo::find(&cwd).map(|repo| repo.root).unwrap_or_default();
     let personal =
         [fs::canonicalize(&layout.config), fs::canonicalize(layout.home.join(".claude"))];

@@ -117,6 +117,13 @@ fn a_directory_that_is_gone_still_tells_the_scope() {
 }
 
 #[test]
+fn a_command_that_ran_in_a_removed_worktree_is_the_main_checkouts() {
+    let disk = Disk::with(&["shop/.claude/commands/ship.md"]);
+    let resolved = resolve(&disk.layout, "ship", None, &disk.project.join(".claude/worktrees/fix"));
+    assert_eq!(resolved.scope, Scope::Project(disk.project.clone()));
+}
+
+#[test]
 fn the_config_folder_is_personal_even_in_a_dotfiles_repository() {
     let disk = Disk::with(&[".git/HEAD", ".claude/commands/notes.md"]);
     assert_eq!(resolve(&disk.layout, "notes", None, &disk.layout.home).scope, Scope::Personal);

@@ -1,6 +1,6 @@
 //! Finds what Claude Code would drop from a skill's frontmatter without saying so.
 
-use super::{Block, Entry, is_delimiter, is_unclosed, lines};
+use super::{Block, Entry, is_delimiter, is_unclosed, lines, parse_yaml};
 
 /// The client cuts a listed description after this many characters.
 const MAX_DESCRIPTION_CHARS: usize = 1536;
@@ -39,7 +39,7 @@ impl Fault {
 pub fn faults(bytes: &[u8]) -> Vec<Fault> {
     let Some(block) = Block::find(bytes) else { return missing_block(bytes).into_iter().collect() };
     let yaml = &bytes[block.opening.next()..block.closing.start];
-    let is_valid = serde_yaml::from_slice::<serde_yaml::Value>(yaml).is_ok();
+    let is_valid = parse_yaml(yaml).is_some();
     block.entries.iter().filter_map(|entry| entry_fault(entry, bytes, is_valid)).collect()
 }
 
@@ -59,7 +59,7 @@ fn entry_fault(entry: &Entry, bytes: &[u8], block_is_valid: bool) -> Option<Faul
         return Some(Fault::DashesInValue { key });
     }
     // The client tries again with one-line values quoted, so only a longer one is beyond repair.
-    if !block_is_valid && raw.contains('\n') && entry.parse(bytes).is_err() {
+    if !block_is_valid && raw.contains('\n') && entry.parse(bytes).is_none() {
         return Some(Fault::InvalidYaml { key });
     }
     let description = entry.scalar(bytes).filter(|_| key == "description")?;

@@ -18,6 +18,9 @@ pub use faults::{Fault, faults};
 /// A block that has not closed after this many bytes counts as never closed.
 pub const MAX_FRONTMATTER_BYTES: usize = 32 << 10;
 
+/// YAML with more opening brackets counts as invalid: nesting them takes the parser quadratic time.
+const MAX_BRACKETS: usize = 500;
+
 /// The top-level keys of a skill file.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Frontmatter {
@@ -99,6 +102,11 @@ pub(super) fn is_unclosed(bytes: &[u8]) -> bool {
     lines(bytes).next().is_some_and(|line| is_delimiter(&line)) && Block::find(bytes).is_none()
 }
 
+fn parse_yaml(yaml: &[u8]) -> Option<Value> {
+    let brackets = memchr::memchr2_iter(b'[', b'{', yaml).count();
+    (brackets <= MAX_BRACKETS).then(|| serde_yaml::from_slice(yaml).ok())?
+}
+
 fn is_delimiter(line: &Line) -> bool {
     line.text.trim_ascii_end() == b"---"
 }
@@ -155,9 +163,9 @@ impl<'a> Entry<'a> {
         String::from_utf8_lossy(&bytes[self.value.clone()])
     }
 
-    fn parse(&self, bytes: &[u8]) -> Result<Value, serde_yaml::Error> {
+    fn parse(&self, bytes: &[u8]) -> Option<Value> {
         let yaml = format!("key:{}", self.raw(bytes).replace("\n\t", "\n  "));
-        serde_yaml::from_str::<Value>(&yaml).map(|mapping| mapping["key"].clone())
+        parse_yaml(yaml.as_bytes()).map(|mapping| mapping["key"].clone())
     }
 
     fn scalar(&self, bytes: &[u8]) -> Option<String> {
@@ -168,11 +176,11 @@ impl<'a> Entry<'a> {
             return Some(line.to_owned());
         }
         let text = match self.parse(bytes) {
-            Ok(Value::String(text)) => text,
+            Some(Value::String(text)) => text,
             // As written, or version 1.10 would read 1.1.
-            Ok(Value::Number(_) | Value::Bool(_)) => raw.split(" #").next()?.to_owned(),
-            Ok(_) => return None,
-            Err(_) => raw.split_whitespace().collect::<Vec<_>>().join(" "),
+            Some(Value::Number(_) | Value::Bool(_)) => raw.split(" #").next()?.to_owned(),
+            Some(_) => return None,
+            None => raw.split_whitespace().collect::<Vec<_>>().join(" "),
         };
         Some(text.trim().to_owned()).filter(|text| !text.is_empty())
     }

@@ -31,6 +31,8 @@ fn values_are_read_in_every_spelling() {
 #[test]
 fn invalid_yaml_costs_nothing() {
     check_description("description: Use when: it\n  breaks", Some("Use when: it breaks"));
+    let nested = format!("{}{}", "[".repeat(10_000), "]".repeat(10_000));
+    check_description(&format!("description: {nested}"), Some(&nested));
     check_description("hint: [a] [b]\ndescription: 配備する", Some("配備する"));
 }
 

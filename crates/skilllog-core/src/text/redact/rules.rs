@@ -51,7 +51,7 @@ macro_rules! labelled {
 pub(super) const RULES: &[Rule] = rules! {
     // Private keys, also when the end was cut off, and PuTTY's.
     Credential "private key",
-        r"(-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:(?su:.)*?-----END [A-Z0-9 ]*-----|(?:[\s\\]+[\w+/=:,-]+)*))",
+        r"(-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:(?u:[^-]|-[^-])*-----END [A-Z0-9 ]*-----|(?:[\s\\]+[\w+/=:,-]+)*))",
         "«-----BEGIN ‹A3› PRIVATE KEY-----\n‹a64›\n‹a20›==\n-----END ‹A3› PRIVATE KEY-----» here";
     Token "private-lines", r"Private-Lines: \d+\s+((?:[\w+/=]{16,}\n?)+)", "Private-Lines: 1\n«‹a44›»";
     Token "age-secret-key-", r"AGE-SECRET-KEY-1[A-Z0-9]{40,}", "«AGE-SECRET-KEY-1‹A58›»";
@@ -59,6 +59,7 @@ pub(super) const RULES: &[Rule] = rules! {
     // Model providers: Anthropic, OpenAI and its imitators, Hugging Face, Groq, xAI, Perplexity, Replicate.
     Token "sk-ant-", r"sk-ant-[\w-]{16,}", "«sk-ant-api03-‹a93›AA»";
     Token "sk-", r"(?:\b|\\n)(sk-(?:(?:proj|svcacct|admin|or-v1|lf)-[\w-]{20,}|[A-Za-z0-9]{20,}[\w-]*))", "«sk-proj-‹a48›»";
+    Token "sk-", r"\bsk-(?:[A-Za-z]*\d\w*-){2}[\w-]{16,}", "«sk-‹f6›-‹f6›-‹a24›»";
     Token "hf_", r"hf_[A-Za-z0-9]{30,}", "«hf_‹a34›»";
     Token "gsk_", r"gsk_[A-Za-z0-9]{30,}", "«gsk_‹a52›»";
     Token "xai-|pplx-", r"(?:xai|pplx)-[A-Za-z0-9]{30,}", "«xai-‹a80›»";
@@ -102,7 +103,7 @@ pub(super) const RULES: &[Rule] = rules! {
     Token "sq0", r"sq0(?:atp|csp)-[\w-]{22,}", "«sq0atp-‹a22›»";
 
     // Messaging: Slack, Discord, Telegram, Twilio, SendGrid, Mailgun, Mailchimp.
-    Token "xox|xapp-", r"(?:xox[a-z]|xapp)-\d[\w-]{14,}", "«xoxb-‹d12›-‹d13›-‹a24›»";
+    Token "xox|xapp-", r"(?:xox[a-z]|xapp)-[\w-]{15,}", "«xoxb-‹d12›-‹d13›-‹a24›»";
     Token "hooks.slack.com", r"hooks\.slack\.com/[a-z]+/([\w/]{20,})", "https://hooks.slack.com/services/«T‹A8›/B‹A8›/‹a24›»";
     Token "/api/webhooks/", r"/api/webhooks/(\d+/[\w-]{30,})", "https://discord.com/api/webhooks/«‹d18›/‹a68›»";
     Token ":aa", r"\d{8,10}:AA[\w-]{30,}", "bot«‹d10›:AA‹a33›»";
@@ -123,7 +124,7 @@ pub(super) const RULES: &[Rule] = rules! {
 
     // Formats and places that any service uses.
     Token "eyj", r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*", "«eyJ‹a20›.eyJ‹a40›.‹a43›»";
-    Credential "://", r#"://[\w.%+$@-]*:([!$-.0-;=?-~]+)@[\w\[$-]"#, "postgres://app:«p@‹a9›»@db.test/main";
+    Credential "://", r#"://[\w.%+$@-]*:([!#-&(-.0-;=?-~]+|\d*[A-Za-z+][\w+/=]*)@[\w\[$-]"#, "postgres://app:«p@‹a9›»@db.test/main";
     Token "://", r"https?://([A-Za-z0-9_-]{20,})@", "https://«‹f32›»@git.test/a.git";
     Token "sig=|signature=", r"(?i)[?&-]sig(?:nature)?=([\w%+/=-]{16,})", "https://a.test/b?sig=«‹a43›%3D»&v=1";
     Credential "authorization",
@@ -162,6 +163,13 @@ pub(super) const RULES: &[Rule] = rules! {
         ),
         "The password for the staging box is «swordfish».";
     Adjacent "passw|passphrase", labelled!(r"(?i:\bpass(?:word|wd|phrase)) +"), "log in with password «hunter‹d2›» first";
+    Adjacent "pass:|pass=|pwd:|pwd=|pwは|パスは", labelled!(r"(?:\b[Pp](?:ass|wd)[:=]|(?:PW|パス)は) *"), "user: ann pass: «‹a9›»";
+    Adjacent " password", r"([!#-&*-_a-~]+) (?:is|as) (?:the|my|our) (?:\w+ )?password", "use «‹a9›» as the admin password";
+    Credential "</password>|</secret>|</token>|</apikey>", r"(?i)>((?u:[^<\n])+)</(?:password|secret|token|apikey)>", "<password>«‹a9›»</password>";
+    // A plain word counts in an environment variable, or in quotes, which is what `\B` leaves.
+    Password "secret=|token=|_key=|secret:|secret\"",
+        labelled!(r#"(?:(?:SECRET|TOKEN|(?:API|SECRET|ACCESS)_KEY)=|(?i:secret)"?: +\B)"#),
+        "JWT_SECRET=«opensesame»";
     Password "パスワード|パスフレーズ|パスコード|暗証番号|合言葉",
         labelled!(r"(?:パスワード|パスフレーズ|パスコード|暗証番号|合言葉) *(?:は|を|が|:|：|=)?(?:、| |　)*"),
         "本番のパスワードは «sakura‹d4›» です";

@@ -42,6 +42,7 @@ impl Value {
             _ => found.trim_end_matches(['.', ',', ';', ':', '?', ')', '}']),
         };
         let is_secret = !is_placeholder(value)
+            && !found.ends_with("-...")
             && match self {
                 Self::Token | Self::Credential => true,
                 Self::Key => is_generated(value) && !is_code(value),
@@ -51,7 +52,7 @@ impl Value {
                     !is_ordinary(value) && !is_code(value) && (ends_clause || !is_word(value))
                 }
                 Self::Adjacent => {
-                    value.contains(|c: char| c.is_ascii_digit())
+                    has_digit(value)
                         && value.contains(|c: char| c.is_ascii_alphabetic())
                         && !is_ordinary(value)
                         && !is_code(value)
@@ -70,12 +71,15 @@ fn is_placeholder(value: &str) -> bool {
     let is_variable = value.strip_prefix('$').is_some_and(|name| {
         name.starts_with(['{', '(']) || is_word(name) || is_variable_name(name) || name.len() == 1
     });
+    let has = |parts: &[&str]| parts.iter().any(|part| lowercase.contains(part));
     is_variable
-        || value.starts_with(['<', '{', '[', '%'])
+        || value.starts_with(['<', '{', '['])
+        || (value.starts_with('%') && (value.ends_with(['%', 's']) || value.len() < 4))
         || matches!(lowercase.as_str(), "pass" | "password")
         || value.contains(REDACTED.trim_matches(['[', ']']))
         || !value.contains(|c: char| c.is_alphanumeric() && !matches!(c, 'x' | 'X'))
-        || ["your", "example", "placeholder", "xxxx", "..."].iter().any(|s| lowercase.contains(s))
+        || has(&["xxxx", "-xxx", "..."])
+        || (has(&["your", "example", "placeholder"]) && !has_digit(value))
 }
 
 fn is_generated(value: &str) -> bool {
@@ -98,7 +102,7 @@ fn is_code(value: &str) -> bool {
         || is_call
         || is_variable_name(value)
         || value.contains("://")
-        || (!name.is_empty() && rest.starts_with(['(', '[', '<']))
+        || (!name.is_empty() && rest.starts_with(['(', '[', '<']) && !has_digit(rest))
         || (rest.is_empty() && name.contains(['.', '_', ':']))
         || (rest.is_empty() && name.to_ascii_lowercase().ends_with("password"))
 }
@@ -106,6 +110,10 @@ fn is_code(value: &str) -> bool {
 fn is_variable_name(value: &str) -> bool {
     value.contains('_')
         && value.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_')
+}
+
+fn has_digit(value: &str) -> bool {
+    value.contains(|c: char| c.is_ascii_digit())
 }
 
 fn is_word(value: &str) -> bool {
@@ -123,7 +131,22 @@ fn ends_clause(after: &str) -> bool {
     let after = after.trim_start_matches(' ');
     after.is_empty()
         || after.starts_with(['"', '\'', '`', '\\'])
-        || ["\n", "。", "、", "です", "だ", "にし", "に変", "に設", "でログイン", "and ", "for "]
-            .iter()
-            .any(|end| after.starts_with(end))
+        || [
+            "\n",
+            "。",
+            "、",
+            "です",
+            "だ",
+            "にし",
+            "に変",
+            "に設",
+            "でログイン",
+            "and ",
+            "for ",
+            "so ",
+            "but ",
+            "then ",
+        ]
+        .iter()
+        .any(|end| after.starts_with(end))
 }
