@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use skilllog_core::transcript::{self, MAX_LINE_BYTES};
+use skilllog_core::transcript::{self, Event, MAX_LINE_BYTES};
 
 use super::session;
 
@@ -68,4 +68,25 @@ fn an_oversized_line_is_skipped_and_counted() {
         transcript::parse(io::repeat(b'x').take(MAX_LINE_BYTES as u64 + 1).chain(rest.as_bytes()))
             .unwrap();
     assert_eq!((transcript.turns.len(), transcript.unreadable_lines), (1, 1));
+}
+
+#[test]
+fn reading_ahead_gives_the_same_events() {
+    let long = prompt(&"long ".repeat(600_000));
+    let text = (0..9000)
+        .fold(format!("{long}\noops\n"), |text, number| text + &prompt(&number.to_string()) + "\n")
+        + &long;
+    let (mut plain, mut ahead) = (Vec::new(), Vec::new());
+    let words =
+        |event: &Event| if let Event::Words(words) = event { Some(words.clone()) } else { None };
+    assert_eq!(
+        transcript::events(text.as_bytes(), |_, event| plain.push(words(event))).unwrap(),
+        1
+    );
+    assert_eq!(
+        transcript::events_read_ahead(text.as_bytes(), |_, event| ahead.push(words(event)))
+            .unwrap(),
+        1
+    );
+    assert!(plain.len() == 9002 && plain == ahead);
 }

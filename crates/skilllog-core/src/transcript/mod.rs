@@ -19,7 +19,9 @@ use std::sync::Arc;
 pub use conversation::{Conversation, Item};
 pub use event::{Arrival, Effect, Event, Stamp, Words};
 pub use turn::{Action, Run, Turn, Work};
-pub use wire::{Call, MAX_LINE_BYTES, Outcome, Record, SavedCall, SavedEdit, Text, events};
+pub use wire::{
+    Call, MAX_LINE_BYTES, Outcome, Record, SavedCall, SavedEdit, Text, events, events_read_ahead,
+};
 pub use work::head;
 
 use crate::At;

@@ -1,5 +1,9 @@
 //! Gathers the agent's work between two turns, within fixed limits.
 
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+
 use super::wire::SavedText;
 use super::{Action, Call, Effect, Outcome, Text, Work};
 
@@ -16,8 +20,8 @@ const ACTIONS_AT_EACH_END: usize = 32;
 pub struct WorkLog {
     pub work: Work,
     closing: SavedText,
-    /// The id of each call in `work.actions`.
-    call_ids: Vec<String>,
+    /// A hash of the id of each call in `work.actions`.
+    call_ids: Vec<u64>,
 }
 
 impl WorkLog {
@@ -58,11 +62,11 @@ impl WorkLog {
             run,
             failed: false,
         });
-        self.call_ids.push(call.id().into());
+        self.call_ids.push(FxBuildHasher.hash_one(call.id()));
     }
 
     pub fn outcome(&mut self, outcome: Outcome) {
-        let id = outcome.call_id();
+        let id = FxBuildHasher.hash_one(outcome.call_id());
         let Some(position) = self.call_ids.iter().rposition(|call_id| *call_id == id) else {
             return;
         };

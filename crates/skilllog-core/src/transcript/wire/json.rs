@@ -7,6 +7,7 @@ use std::borrow::Cow;
 
 use memchr::memchr;
 use serde::Deserializer;
+use wide::u8x32;
 
 /// The text of one JSON value. The default stands for a value that is absent.
 #[derive(Clone, Copy, Debug, Default)]
@@ -118,13 +119,14 @@ impl<'a> Cursor<'a> {
     }
 
     /// Moves to the value of the object's next field and returns the key, or leaves the object at its end.
+    #[inline(always)]
     pub fn key(&mut self) -> Option<Json<'a>> {
         self.enter(b',');
         if self.peek()? != b'"' {
             self.enter(b'}');
             return None;
         }
-        let key = self.value()?;
+        let key = self.take(string_length(self.rest())?);
         self.enter(b':').then_some(key)
     }
 
@@ -140,9 +142,10 @@ impl<'a> Cursor<'a> {
     }
 
     /// Steps over the next value and returns it.
+    #[inline(always)]
     pub fn value(&mut self) -> Option<Json<'a>> {
         let first = self.peek()?;
-        let rest = &self.bytes[self.at..];
+        let rest = self.rest();
         let length = match first {
             b'"' => string_length(rest)?,
             b'{' | b'[' => container_length(rest)?,
@@ -151,8 +154,18 @@ impl<'a> Cursor<'a> {
                 .position(|&byte| matches!(byte, b',' | b'}' | b']' | ..=b' '))
                 .filter(|&end| end > 0)?,
         };
+        Some(self.take(length))
+    }
+
+    /// The text from the cursor to the end.
+    pub fn rest(&self) -> &'a [u8] {
+        &self.bytes[self.at..]
+    }
+
+    fn take(&mut self, length: usize) -> Json<'a> {
+        let value = Json(&self.rest()[..length]);
         self.at += length;
-        Some(Json(&rest[..length]))
+        value
     }
 
     /// The next byte that is not white space.
@@ -167,27 +180,29 @@ impl<'a> Cursor<'a> {
     }
 }
 
+/// Most of the time spent on a transcript is spent here, so it tests a block of bytes at once.
+#[inline(always)]
 fn string_length(bytes: &[u8]) -> Option<usize> {
-    let mut at = 1;
-    loop {
-        at += next_quote(&bytes[at..])?;
-        let backslashes = bytes[..at].iter().rev().take_while(|&&byte| byte == b'\\').count();
-        at += 1;
-        if backslashes % 2 == 0 {
-            return Some(at);
+    let closes = |at: usize| {
+        bytes[at - 1] != b'\\'
+            || bytes[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0
+    };
+    let mut start = 1;
+    while let Some(&block) = bytes[start..].first_chunk() {
+        let places = |byte| u8x32::from_array(block).simd_eq(u8x32::splat(byte)).to_bitmask();
+        let backslashes = places(b'\\');
+        // A quote after exactly one backslash is escaped. Near the block's start that is unknown.
+        let mut quotes = places(b'"') & !(backslashes << 1 & !(backslashes << 2) & !0b11);
+        while quotes != 0 {
+            let at = start + quotes.trailing_zeros() as usize;
+            if closes(at) {
+                return Some(at + 1);
+            }
+            quotes &= quotes - 1;
         }
+        start += block.len();
     }
-}
-
-/// Most strings are short, and testing sixteen bytes as one number costs less than a call to `memchr`.
-fn next_quote(bytes: &[u8]) -> Option<usize> {
-    const ONES: u128 = u128::MAX / 0xFF;
-    let Some((head, tail)) = bytes.split_first_chunk::<16>() else { return memchr(b'"', bytes) };
-    let zero_at_quotes = u128::from_le_bytes(*head) ^ (ONES * u128::from(b'"'));
-    match zero_at_quotes.wrapping_sub(ONES) & !zero_at_quotes & (ONES * 0x80) {
-        0 => memchr(b'"', tail).map(|at| at + head.len()),
-        high_bits => Some(high_bits.trailing_zeros() as usize / 8),
-    }
+    (start..bytes.len()).find(|&at| bytes[at] == b'"' && closes(at)).map(|at| at + 1)
 }
 
 fn container_length(bytes: &[u8]) -> Option<usize> {

@@ -1,95 +1,195 @@
 //! Splits a transcript into records, in constant memory, and rescues what it can from damaged lines.
 
-use std::io::{self, ErrorKind, Read};
-use std::sync::LazyLock;
+use std::io::{self, Read};
+use std::ops::Range;
+use std::sync::{LazyLock, mpsc};
+use std::thread;
 
 use memchr::memmem::Finder;
 use memchr::{memchr, memchr_iter};
 use serde::de::IgnoredAny;
 
-/// A longer line is skipped and counted as unreadable. The longest real ones, which hold images, have a few MiB.
+/// A longer line is skipped and counted as unreadable. The longest real ones, which hold images,
+/// have a few MiB.
 pub const MAX_LINE_BYTES: usize = 24 << 20;
 
 /// Small enough to stay in the processor's cache between the read and the scan.
 const CHUNK_BYTES: usize = 64 << 10;
+/// Large enough that handing it to another thread costs little.
+const READ_AHEAD_CHUNK_BYTES: usize = 256 << 10;
+/// The reading thread waits when its batches together have grown to this size, as one long line
+/// makes them do.
+const READ_AHEAD_BYTES: usize = 2 << 20;
 
-/// The rest of a line is given up after this many broken records, so that rescuing it takes linear time.
+/// The rest of a line is given up after this many broken records, so that rescuing it takes linear
+/// time.
 const MAX_BREAKS_PER_LINE: usize = 8;
 
-/// How the client opens every record that belongs to the conversation. No string can hold this: its quotes are bare.
+/// How the client opens every record that belongs to the conversation. No string can hold this,
+/// since its quotes are bare.
 static RECORD_START: LazyLock<Finder> = LazyLock::new(|| Finder::new(br#"{"parentUuid""#));
 static RECORD_JOINT: LazyLock<Finder> = LazyLock::new(|| Finder::new(br#"}{""#));
 
-/// Calls `visit` with each record's text, and returns the number of lines that were unreadable in whole or part.
-///
-/// An unfinished last line is not counted, since the client may still be writing it.
-pub fn for_each_record(mut reader: impl Read, mut visit: impl FnMut(&[u8])) -> io::Result<usize> {
-    let mut buffer = Vec::new();
-    let (mut filled, mut unreadable, mut oversized) = (0, 0, false);
-    loop {
-        if buffer.len() < filled + CHUNK_BYTES {
-            buffer.resize(filled + CHUNK_BYTES, 0);
-        }
-        let count = match reader.read(&mut buffer[filled..filled + CHUNK_BYTES]) {
-            Ok(0) => break,
-            Ok(count) => count,
-            Err(error) if error.kind() == ErrorKind::Interrupted => continue,
-            Err(error) => return Err(error),
-        };
-        let mut start = 0;
-        for end in memchr_iter(b'\n', &buffer[filled..filled + count]).map(|at| filled + at) {
-            let skipped = std::mem::take(&mut oversized) || end - start > MAX_LINE_BYTES;
-            unreadable += usize::from(skipped || !read_line(&buffer[start..end], &mut visit));
-            start = end + 1;
-        }
-        if start > 0 {
-            buffer.copy_within(start..filled + count, 0);
-        }
-        filled = filled + count - start;
-        if filled > MAX_LINE_BYTES {
-            (filled, oversized) = (0, true);
-        }
+/// Calls `visit` with each record's text, and returns the number of lines that were unreadable in
+/// whole or part. An unfinished last line is not counted: the client may still be writing it.
+pub fn for_each_record(reader: impl Read, mut visit: impl FnMut(&[u8])) -> io::Result<usize> {
+    let (mut splitter, mut batch) = (Splitter::new(reader, CHUNK_BYTES), Batch::default());
+    while splitter.fill(&mut batch)? {
+        batch.records().for_each(&mut visit);
     }
-    if !oversized {
-        rescue(&buffer[..filled], &mut visit);
-    }
-    Ok(unreadable + usize::from(oversized))
+    Ok(splitter.unreadable)
 }
 
-fn read_line(line: &[u8], visit: &mut impl FnMut(&[u8])) -> bool {
-    let line = line.trim_ascii();
-    if let [b'{', rest @ ..] = line
-        && rest.ends_with(b"}")
-        && RECORD_START.find(rest).is_none()
-        && RECORD_JOINT.find(rest).is_none()
-    {
-        visit(line);
-        return true;
-    }
-    rescue(line, visit)
+/// As [`for_each_record`], while another thread reads and splits what comes next.
+pub fn for_each_record_read_ahead(
+    reader: impl Read + Send,
+    mut visit: impl FnMut(&[u8]),
+) -> io::Result<usize> {
+    let mut splitter = Splitter::new(reader, READ_AHEAD_CHUNK_BYTES);
+    thread::scope(|scope| {
+        let (send_full, full) = mpsc::channel::<Batch>();
+        let (send_used, used) = mpsc::channel::<Batch>();
+        let reading = thread::Builder::new().spawn_scoped(scope, move || {
+            let mut lent_bytes = 0;
+            loop {
+                let mut batch = Batch::default();
+                while lent_bytes >= READ_AHEAD_BYTES
+                    && let Ok(returned) = used.recv()
+                {
+                    lent_bytes -= returned.buffer.len();
+                    batch = returned;
+                }
+                let has_more = splitter.fill(&mut batch)?;
+                lent_bytes += batch.buffer.len();
+                if !has_more || send_full.send(batch).is_err() {
+                    return Ok(splitter.unreadable);
+                }
+            }
+        })?;
+        for batch in full {
+            batch.records().for_each(&mut visit);
+            // The other thread is gone once it has read everything.
+            let _ = send_used.send(batch);
+        }
+        reading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
 }
 
-/// Visits each whole object on a line, and tells whether there was nothing else but padding.
-fn rescue(mut line: &[u8], visit: &mut impl FnMut(&[u8])) -> bool {
-    let (mut breaks, mut stray_text) = (0, false);
-    while breaks < MAX_BREAKS_PER_LINE {
-        let start = memchr(b'{', line).unwrap_or(line.len());
-        stray_text |= !is_padding(&line[..start]);
-        line = &line[start..];
-        if line.is_empty() {
-            break;
+/// Some whole lines, and where the records in them are.
+#[derive(Default)]
+struct Batch {
+    buffer: Vec<u8>,
+    records: Vec<Range<usize>>,
+}
+
+impl Batch {
+    fn records(&self) -> impl Iterator<Item = &[u8]> {
+        self.records.iter().map(|range| &self.buffer[range.clone()])
+    }
+
+    /// Notes the records on a line, and tells whether all of it could be read.
+    fn add_line(&mut self, range: Range<usize>) -> bool {
+        let line = self.buffer[range.clone()].trim_ascii_end();
+        if let [b'{', rest @ .., b'}'] = line
+            && RECORD_START.find(rest).is_none()
+            // Where the client's own key order shows, the search above finds every joint that matters.
+            && (line.starts_with(RECORD_START.needle()) || RECORD_JOINT.find(rest).is_none())
+        {
+            self.records.push(range);
+            return true;
         }
-        let mut objects = serde_json::Deserializer::from_slice(line).into_iter::<IgnoredAny>();
-        if let Some(Ok(_)) = objects.next() {
-            let (record, rest) = line.split_at(objects.byte_offset());
-            visit(record);
-            line = rest;
-        } else {
-            breaks += 1;
-            line = RECORD_START.find(&line[1..]).map_or(&[], |at| &line[at + 1..]);
+        self.rescue(range)
+    }
+
+    /// Notes each whole object on a line, and tells whether there was nothing else but padding.
+    fn rescue(&mut self, range: Range<usize>) -> bool {
+        let (bytes, mut at) = (&self.buffer[..range.end], range.start);
+        let (mut breaks, mut stray_text) = (0, false);
+        while breaks < MAX_BREAKS_PER_LINE {
+            let start = memchr(b'{', &bytes[at..]).map_or(bytes.len(), |offset| at + offset);
+            stray_text |= !is_padding(&bytes[at..start]);
+            let mut objects =
+                serde_json::Deserializer::from_slice(&bytes[start..]).into_iter::<IgnoredAny>();
+            match objects.next() {
+                None => break,
+                Some(Ok(_)) => {
+                    at = start + objects.byte_offset();
+                    self.records.push(start..at);
+                }
+                Some(Err(_)) => {
+                    breaks += 1;
+                    at = RECORD_START
+                        .find(&bytes[start + 1..])
+                        .map_or(bytes.len(), |offset| start + 1 + offset);
+                }
+            }
+        }
+        breaks == 0 && !stray_text
+    }
+}
+
+struct Splitter<R> {
+    reader: R,
+    chunk_bytes: usize,
+    /// The start of a line that the last batch did not finish.
+    unfinished: Vec<u8>,
+    unreadable: usize,
+}
+
+impl<R: Read> Splitter<R> {
+    fn new(reader: R, chunk_bytes: usize) -> Self {
+        Self { reader, chunk_bytes, unfinished: Vec::new(), unreadable: 0 }
+    }
+
+    /// Puts the next lines in `batch`, or returns false at the end.
+    fn fill(&mut self, batch: &mut Batch) -> io::Result<bool> {
+        batch.records.clear();
+        // Room for a line that was carried over saves growing, and a long line's room is given back.
+        batch.buffer.resize(2 * self.chunk_bytes, 0);
+        batch.buffer.shrink_to_fit();
+        let mut filled = self.unfinished.len();
+        batch.buffer[..filled].copy_from_slice(&self.unfinished);
+        self.unfinished.clear();
+        let mut oversized = false;
+        loop {
+            let count = self.read(&mut batch.buffer, filled)?;
+            if count == 0 {
+                if oversized {
+                    self.unreadable += 1;
+                } else {
+                    batch.rescue(0..filled);
+                }
+                return Ok(!batch.records.is_empty());
+            }
+            let chunk = &batch.buffer[filled..filled + count];
+            let ends: Vec<usize> = memchr_iter(b'\n', chunk).map(|at| filled + at).collect();
+            filled += count;
+            let mut start = 0;
+            for end in ends {
+                let skipped = std::mem::take(&mut oversized) || end - start > MAX_LINE_BYTES;
+                self.unreadable += usize::from(skipped || !batch.add_line(start..end));
+                start = end + 1;
+            }
+            if start > 0 {
+                self.unfinished.extend(&batch.buffer[start..filled]);
+                return Ok(true);
+            }
+            if filled > MAX_LINE_BYTES {
+                (filled, oversized) = (0, true);
+            }
         }
     }
-    breaks == 0 && !stray_text
+
+    fn read(&mut self, buffer: &mut Vec<u8>, at: usize) -> io::Result<usize> {
+        let end = at + self.chunk_bytes;
+        buffer.resize(buffer.len().max(end), 0);
+        loop {
+            match self.reader.read(&mut buffer[at..end]) {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                result => return result,
+            }
+        }
+    }
 }
 
 fn is_padding(bytes: &[u8]) -> bool {

@@ -21,10 +21,17 @@ use super::{Arrival, Event};
 /// Calls `visit` with each event and its record, in file order. Returns the number of unreadable lines.
 pub fn events(reader: impl Read, mut visit: impl FnMut(&Record, &Event)) -> io::Result<usize> {
     let mut decoder = Decoder::default();
-    let damaged = lines::for_each_record(reader, |line| match Record::new(line) {
-        Some(record) => decoder.decode(&record, &mut visit),
-        None => decoder.malformed += 1,
-    })?;
+    let damaged = lines::for_each_record(reader, |line| decoder.line(line, &mut visit))?;
+    Ok(damaged + decoder.malformed)
+}
+
+/// As [`events`], with a second thread that reads ahead. It pays from a few megabytes on.
+pub fn events_read_ahead(
+    reader: impl Read + Send,
+    mut visit: impl FnMut(&Record, &Event),
+) -> io::Result<usize> {
+    let mut decoder = Decoder::default();
+    let damaged = lines::for_each_record_read_ahead(reader, |line| decoder.line(line, &mut visit))?;
     Ok(damaged + decoder.malformed)
 }
 
@@ -37,6 +44,13 @@ struct Decoder {
 }
 
 impl Decoder {
+    fn line(&mut self, line: &[u8], visit: &mut impl FnMut(&Record, &Event)) {
+        match Record::new(line) {
+            Some(record) => self.decode(&record, visit),
+            None => self.malformed += 1,
+        }
+    }
+
     fn decode<'a>(&mut self, record: &'a Record<'a>, visit: &mut impl FnMut(&Record, &Event)) {
         let event = match record.kind {
             Kind::Assistant => return self.reply(record, visit),
@@ -86,7 +100,9 @@ impl Decoder {
             match block.kind {
                 b"text" if has_text => visit(record, &Event::Text(Text(block.content))),
                 b"thinking" if has_text => visit(record, &Event::Thinking(Text(block.content))),
-                b"tool_use" => visit(record, &Event::Call(Call(block))),
+                b"tool_use" => {
+                    visit(record, &Event::Call(Call { block, target: &tool::target(block) }))
+                }
                 _ => {}
             }
         }
@@ -115,7 +131,7 @@ impl Decoder {
     }
 
     fn attachment<'a>(&mut self, record: &Record<'a>) -> Option<Event<'a>> {
-        let attachment = Json::new(record.line).get("attachment");
+        let attachment = record.attachment()?;
         match attachment.get("type").name() {
             b"queued_command" => {
                 self.queue.forget_taken();
@@ -141,7 +157,10 @@ fn queued<'a>(record: &Record<'a>, prompt: Json<'a>, origin: Json) -> Option<Eve
 }
 
 fn forked_launch<'a>(record: &Record) -> Option<Event<'a>> {
-    let content = Json::new(record.line).get("content").text();
+    if Json::new(record.line).get("subtype").name() != b"local_command" {
+        return None;
+    }
+    let content = record.envelope().content.text();
     let launch = Json::new(
         speech::between(&content, "<forked-skill-launch>", "</forked-skill-launch>")?.as_bytes(),
     );

@@ -87,6 +87,11 @@ impl<'a> Record<'a> {
                         return Some(record);
                     }
                 }
+                // Some are long, and few are needed. Their own `type` comes first.
+                b"attachment" if !has_message => {
+                    record.kind = Kind::Attachment;
+                    return Some(record);
+                }
                 b"message" if cursor.enter(b'{') => {
                     has_message = true;
                     if record.read_message(&mut cursor)? {
@@ -147,6 +152,16 @@ impl<'a> Record<'a> {
     /// The uuid of the record that this one continues.
     pub fn parent(&self) -> Option<String> {
         self.envelope().parent.some_text()
+    }
+
+    /// The object in the field `attachment`, without stepping over it.
+    pub(super) fn attachment(&self) -> Option<Json<'a>> {
+        let mut cursor = Cursor::new(self.line);
+        cursor.enter(b'{');
+        while cursor.key()?.name() != b"attachment" {
+            cursor.value()?;
+        }
+        Some(Json::new(cursor.rest()))
     }
 
     pub(super) fn envelope(&self) -> &Envelope<'a> {

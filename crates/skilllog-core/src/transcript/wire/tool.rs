@@ -40,19 +40,22 @@ impl SavedText {
 
 /// The agent's call to a tool.
 #[derive(Clone, Copy)]
-pub struct Call<'a>(pub(super) &'a Block<'a>);
+pub struct Call<'a> {
+    pub(super) block: &'a Block<'a>,
+    pub(super) target: &'a str,
+}
 
 impl<'a> Call<'a> {
     pub fn id(self) -> Cow<'a, str> {
-        self.0.id.text()
+        self.block.id.text()
     }
 
     pub fn tool(self) -> Cow<'a, str> {
-        self.0.tool.text()
+        self.block.tool.text()
     }
 
     pub fn effect(self) -> Effect {
-        match self.0.tool.name() {
+        match self.block.tool.name() {
             b"Edit" | b"MultiEdit" | b"Write" | b"NotebookEdit" => Effect::Edit,
             b"Read" => Effect::Read,
             b"Bash" | b"PowerShell" => Effect::Command,
@@ -66,41 +69,47 @@ impl<'a> Call<'a> {
 
     /// What the call is about: a file, a command, a skill, a search or a subagent's job. Empty for unknown tools.
     pub fn target(self) -> Cow<'a, str> {
-        let key = match self.0.tool.name() {
-            b"Edit" | b"MultiEdit" | b"Write" | b"Read" => "file_path",
-            b"NotebookEdit" => "notebook_path",
-            b"Bash" | b"PowerShell" => "command",
-            b"Skill" | b"SlashCommand" => return self.skill().0.into(),
-            b"Agent" | b"Task" => "description",
-            b"Grep" | b"Glob" => "pattern",
-            b"WebFetch" => "url",
-            b"WebSearch" => "query",
-            _ => return "".into(),
-        };
-        self.0.input.get(key).text()
+        self.target.into()
     }
 
     /// The whole input, as JSON text.
     pub fn input(self) -> Cow<'a, str> {
-        String::from_utf8_lossy(self.0.input.bytes())
+        String::from_utf8_lossy(self.block.input.bytes())
     }
 
     /// Keeps the input of a call whose effect is [`Effect::Edit`].
     pub fn save(self) -> Option<SavedCall> {
-        let input = self.0.input.bytes();
+        let input = self.block.input.bytes();
         (input.len() <= MAX_SAVED_EDIT_BYTES).then(|| SavedCall(input.into()))
     }
 
     /// The name and the arguments in a call whose effect is [`Effect::Skill`].
     pub fn skill(self) -> (String, String) {
-        let input = self.0.input;
-        match input.get("skill").some_text() {
-            Some(name) => (
-                name.trim().trim_start_matches('/').to_owned(),
-                input.get("args").text().into_owned(),
-            ),
-            None => super::speech::split_command(&input.get("command").text()),
+        skill(self.block.input)
+    }
+}
+
+pub(super) fn target<'a>(block: &Block<'a>) -> Cow<'a, str> {
+    let key = match block.tool.name() {
+        b"Edit" | b"MultiEdit" | b"Write" | b"Read" => "file_path",
+        b"NotebookEdit" => "notebook_path",
+        b"Bash" | b"PowerShell" => "command",
+        b"Skill" | b"SlashCommand" => return skill(block.input).0.into(),
+        b"Agent" | b"Task" => "description",
+        b"Grep" | b"Glob" => "pattern",
+        b"WebFetch" => "url",
+        b"WebSearch" => "query",
+        _ => return "".into(),
+    };
+    block.input.get(key).text()
+}
+
+fn skill(input: Json) -> (String, String) {
+    match input.get("skill").some_text() {
+        Some(name) => {
+            (name.trim().trim_start_matches('/').to_owned(), input.get("args").text().into_owned())
         }
+        None => super::speech::split_command(&input.get("command").text()),
     }
 }
 
