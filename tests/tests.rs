@@ -5,5 +5,6 @@ pub mod e2e;
 
 mod invariants;
 mod new;
+mod observer;
 mod sandbox;
 mod transcript;
