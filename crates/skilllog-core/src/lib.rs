@@ -14,6 +14,7 @@ pub mod id;
 pub mod job;
 pub mod jsonl;
 pub mod layout;
+pub mod ledger;
 pub mod lesson;
 pub mod observation;
 pub mod proposal;

@@ -1,10 +1,18 @@
 //! Finding the git repository around a folder, and asking git what it tracks.
 
 use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use crate::{At, Error, Result};
+use rustc_hash::FxHashSet;
+
+use crate::jsonl::BadLine;
+use crate::text::redact;
+use crate::{At, Error, Result, file};
+
+/// A larger log or changelog is reported and not read. A log of 100,000 entries is half of this.
+const MAX_OWN_FILE_BYTES: u64 = 128 << 20;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Repo {
@@ -32,6 +40,13 @@ impl Repo {
         git.output().is_ok_and(|output| output.status.success())
     }
 
+    /// Every Markdown file that git tracks in this working tree.
+    pub fn tracked_markdown(&self) -> Result<FxHashSet<PathBuf>> {
+        let listing = output(git(&self.root).args(["ls-files", "-z", "--", ":(icase)*.md"]));
+        let listing = listing.at("list the files of", &self.root)?;
+        Ok(listing.split_terminator('\0').map(|file| self.root.join(file)).collect())
+    }
+
     /// The path of a file that we write in this working tree. A committed link must not steer
     /// that write elsewhere, so no part of `relative` may be one that leaves the tree.
     pub fn own_path(&self, relative: &Path) -> Result<PathBuf> {
@@ -44,6 +59,60 @@ impl Repo {
             return Err(Error::OutsideRepository { path });
         }
         Ok(path)
+    }
+
+    /// The files in a folder of ours that have this extension, sorted.
+    pub(crate) fn own_files(
+        &self,
+        folder: &Path,
+        extension: &str,
+        faults: &mut Vec<BadLine>,
+    ) -> Vec<PathBuf> {
+        let list = || {
+            let folder = self.own_path(folder)?;
+            let entries = file::optional(folder.read_dir()).at("read", &folder)?;
+            entries.into_iter().flatten().map(|it| Ok(it.at("read", &folder)?.path())).collect()
+        };
+        let mut paths: Vec<PathBuf> = or_fault(list(), &self.root.join(folder), faults);
+        paths.retain(|path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension)));
+        paths.sort();
+        paths
+    }
+
+    /// The bytes of a file of ours. Anyone may have committed it, so one that cannot be read is
+    /// added to `faults` and stops nothing.
+    pub(crate) fn read_own(&self, path: &Path, faults: &mut Vec<BadLine>) -> Vec<u8> {
+        let read = || {
+            let path = self.own_path(path)?;
+            match file::optional(path.metadata()).at("read", &path)? {
+                Some(it) if !it.is_file() || it.len() > MAX_OWN_FILE_BYTES => {
+                    let cause = format!("it is no file of at most {} MB", MAX_OWN_FILE_BYTES >> 20);
+                    Err(io::Error::other(cause)).at("read", &path)
+                }
+                _ => Ok(file::read(&path)?.unwrap_or_default()),
+            }
+        };
+        or_fault(read(), &self.root.join(path), faults)
+    }
+}
+
+fn or_fault<T: Default>(result: Result<T>, path: &Path, faults: &mut Vec<BadLine>) -> T {
+    result.unwrap_or_else(|error| {
+        let cause = match error {
+            Error::Io { source, .. } => format!("not read: {source}"),
+            _ => "not read: it is a link, or lies behind one".to_owned(),
+        };
+        faults.push(BadLine { path: path.to_owned(), line: 1, cause });
+        T::default()
+    })
+}
+
+/// What `command` prints. If it fails, the error is what it said.
+pub fn output(command: &mut Command) -> io::Result<String> {
+    let output = command.output()?;
+    match output.status.success() {
+        true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
+        false => Err(io::Error::other(redact(String::from_utf8_lossy(&output.stderr).trim()))),
     }
 }
 

@@ -1,11 +1,14 @@
 //! A repository's shared log: who opted in, what may go there, and reading what people typed.
 
+mod public;
+
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+pub use self::public::Publisher;
 use crate::fact::{Evidence, Scope};
 use crate::jsonl::{self, BadLine};
 use crate::repo::Repo;

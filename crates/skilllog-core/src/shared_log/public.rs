@@ -1,0 +1,109 @@
+//! Takes out of a person's words what a repository must not learn about their machine.
+
+use std::path::PathBuf;
+
+use crate::fact::{Evidence, Scope};
+use crate::layout::Layout;
+use crate::repo::Repo;
+use crate::skill::catalog::{self, AUTO_PREFIX};
+use crate::text::{excerpt, printable, redact};
+
+/// Longer text is cut, in the log and on reading it.
+pub(super) const MAX_FIELD_CHARS: usize = 2000;
+
+/// What stands where a personal or auto skill was named.
+const PRIVATE_SKILL: &str = "(private)";
+
+/// Prepares text for everyone who can read one repository.
+pub struct Publisher<'a> {
+    layout: &'a Layout,
+    repo: &'a Repo,
+}
+
+impl<'a> Publisher<'a> {
+    pub fn new(layout: &'a Layout, repo: &'a Repo) -> Self {
+        Self { layout, repo }
+    }
+
+    /// `text` without secrets, this machine's folders, and private skills' commands and paths.
+    pub fn text(&self, text: &str) -> String {
+        let mut text = printable(text);
+        // Redaction knows the usual places of a home, but this user's may be anywhere.
+        let mut folders = [
+            (&self.repo.root, "."),
+            (&self.repo.main, "."),
+            (&self.layout.config, "~/.claude"),
+            (&self.layout.home, "~"),
+        ];
+        folders.sort_by_key(|(folder, _)| std::cmp::Reverse(folder.as_os_str().len()));
+        for (folder, short) in folders {
+            if folder.parent().is_some() {
+                text = replace_folder(&text, &folder.to_string_lossy(), short);
+                text = replace_folder(&text, &self.layout.abbreviate(folder), short);
+            }
+        }
+        self.without_private_skills(&redact(&text))
+    }
+
+    /// The entry as the repository sees it.
+    pub fn entry(&self, entry: &Evidence) -> Evidence {
+        let field = |text: &str| excerpt(&self.text(text), MAX_FIELD_CHARS);
+        Evidence {
+            task: field(&entry.task),
+            issue: field(&entry.issue),
+            correction: field(&entry.correction),
+            rule: entry.rule.as_deref().map(field),
+            scope: Scope::default(),
+            project: PathBuf::new(),
+            diff: None,
+            ..entry.clone()
+        }
+    }
+
+    /// Masks `/name`, `auto:name` and `~/.claude/skills/name`. A bare name stays, since skills
+    /// are named with ordinary words.
+    fn without_private_skills(&self, text: &str) -> String {
+        let is_name_char = |c: char| c.is_ascii_alphanumeric() || "-_:".contains(c);
+        let mut public = String::with_capacity(text.len());
+        for piece in text.split_inclusive(|c| !is_name_char(c)) {
+            let name = piece.trim_end_matches(|c| !is_name_char(c) || c == ':');
+            let in_config = ["skills/", "skills/auto/", "commands/"]
+                .iter()
+                .any(|it| public.strip_suffix(it).is_some_and(|it| it.ends_with("~/.claude/")));
+            let is_command = public
+                .strip_suffix('/')
+                .is_some_and(|it| !it.ends_with(|c| is_name_char(c) || "./~".contains(c)));
+            let is_private = !name.is_empty()
+                && ((in_config && name != "auto")
+                    || (is_command && self.is_private(&Scope::Personal, name))
+                    || (is_command && self.is_private(&Scope::Auto, name))
+                    || (name.starts_with(AUTO_PREFIX) && self.is_private(&Scope::Auto, name)));
+            public.push_str(if is_private { PRIVATE_SKILL } else { name });
+            public.push_str(&piece[name.len()..]);
+        }
+        public
+    }
+
+    fn is_private(&self, scope: &Scope, name: &str) -> bool {
+        catalog::find(self.layout, scope, name).is_some()
+            && catalog::find_in(&self.repo.root, name).is_none()
+    }
+}
+
+/// Replaces `folder` where it is a whole path or the start of one.
+fn replace_folder(text: &str, folder: &str, short: &str) -> String {
+    if folder == "~" {
+        return text.to_owned();
+    }
+    let is_in_name = |c: char| c.is_ascii_alphanumeric() || "-_".contains(c);
+    let mut replaced = String::with_capacity(text.len());
+    let mut copied = 0;
+    for (at, _) in text.match_indices(folder) {
+        let end = at + folder.len();
+        if !text[..at].ends_with(is_in_name) && !text[end..].starts_with(is_in_name) {
+            replaced.extend([&text[copied..at], short]);
+            copied = end;
+        }
+    }
+    replaced + &text[copied..]
+}
