@@ -1,6 +1,8 @@
 //! The `skilllog` command.
 
 mod cmd;
+mod history;
+mod prefix;
 
 /// Runs the command.
 pub fn main() -> std::process::ExitCode {

@@ -51,10 +51,7 @@ impl Facts {
         }
         evidence.extend(unstored.evidence);
 
-        let others =
-            shared_log::sharing(store)?.into_iter().filter_map(|it| Repo::find(&it.project));
-        let others = others.filter(|other| here.is_none_or(|here| here.main != other.main));
-        for repo in here.cloned().into_iter().chain(others) {
+        for repo in repositories(store, here)? {
             let (shared, bad_shared) = shared_log::read(&repo)?;
             // The private copy of an entry is the fuller one.
             let private: FxHashSet<&str> = evidence.iter().map(|it| it.id.as_str()).collect();
@@ -124,6 +121,13 @@ impl Facts {
         };
         self.decisions = skills.into_par_iter().flat_map_iter(follow).collect();
     }
+}
+
+/// The repositories whose shared logs count: `here`, and those that the user shares with.
+pub fn repositories(store: &Store, here: Option<&Repo>) -> Result<Vec<Repo>> {
+    let others = shared_log::sharing(store)?.into_iter().filter_map(|it| Repo::find(&it.project));
+    let others = others.filter(|other| here.is_none_or(|here| here.main != other.main));
+    Ok(here.cloned().into_iter().chain(others).collect())
 }
 
 /// The entries that stand, once each.

@@ -1,6 +1,7 @@
 //! The process boundary that every binary shares: environment, clock, terminal and exit code.
 
 mod failure;
+pub mod hook;
 mod printer;
 pub mod style;
 mod table;
@@ -18,7 +19,7 @@ use skilllog_core::timestamp::Timestamp;
 use time::{Date, OffsetDateTime, UtcOffset};
 
 pub use crate::failure::{Hint, failure, hint_of};
-pub use crate::printer::{Printer, count};
+pub use crate::printer::{Printer, count, wrap};
 pub use crate::table::Table;
 
 /// Parses the arguments and runs `command`. Exits 0 on success, 1 on failure and 2 on misuse.

@@ -5,9 +5,13 @@ use std::io::{IsTerminal, Write};
 
 use anyhow::Result;
 use serde::Serialize;
+use textwrap::{Options, WordSeparator, WordSplitter};
 
 use crate::failure::{OutputError, hint_of};
 use crate::style;
+
+/// The width to which prose is wrapped.
+const WIDTH: usize = 80;
 
 /// Styles are dropped where the stream is no terminal or `NO_COLOR` is set. Users' text must be
 /// made safe, with `text::excerpt`, before it gets here.
@@ -58,4 +62,17 @@ pub fn count(number: usize, noun: &str) -> String {
         (_, Some(stem)) => format!("{number} {stem}ries"),
         (_, None) => format!("{number} {noun}s"),
     }
+}
+
+/// `text` wrapped to 80 columns, its first line after `first` and the others after `rest`.
+pub fn wrap(text: &str, first: &str, rest: &str) -> String {
+    // Japanese has no spaces to break at, while a path or an option must stay in one piece.
+    let separator = if skilllog_core::text::is_japanese(text) {
+        WordSeparator::UnicodeBreakProperties
+    } else {
+        WordSeparator::AsciiSpace
+    };
+    let options = Options::new(WIDTH).initial_indent(first).subsequent_indent(rest);
+    let options = options.word_separator(separator).word_splitter(WordSplitter::NoHyphenation);
+    textwrap::fill(text, options.break_words(false))
 }

@@ -1,7 +1,12 @@
 //! The arguments of `skilllog`, and the dispatcher. Each subcommand is one file.
 
+pub mod forget;
+pub mod hook;
+pub mod log;
 pub mod new;
+pub mod review;
 pub mod status;
+pub mod undo;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
@@ -28,12 +33,22 @@ pub struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Status(status::Arguments),
+    Review(review::Arguments),
+    Undo(undo::Arguments),
+    Log(log::Arguments),
+    Forget(forget::Arguments),
     New(new::Arguments),
+    Hook(hook::Arguments),
 }
 
 pub fn dispatch(arguments: Arguments, host: &Host) -> Result<()> {
     match arguments.command.unwrap_or(Command::Status(arguments.status)) {
         Command::Status(arguments) => status::run(&arguments, host),
+        Command::Review(arguments) => review::run(&arguments, host),
+        Command::Undo(arguments) => undo::run(&arguments, host),
+        Command::Log(arguments) => log::run(&arguments, host),
+        Command::Forget(arguments) => forget::run(&arguments, host),
+        Command::Hook(_) => hook::run(host),
         Command::New(arguments) => new::run(&arguments, host),
     }
 }

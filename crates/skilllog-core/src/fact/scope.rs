@@ -32,6 +32,12 @@ impl Scope {
         }
     }
 
+    /// What tells two skills of one name apart: the project's folder, or else the label.
+    pub fn place(&self) -> String {
+        let folder = self.project().and_then(|it| it.to_str()?.rsplit(['/', '\\']).next());
+        folder.filter(|it| !it.is_empty()).unwrap_or(self.label()).to_owned()
+    }
+
     pub fn project(&self) -> Option<&Path> {
         match self {
             Self::Project(path) | Self::Unresolved(path) => Some(path),

@@ -1,0 +1,110 @@
+//! `skilllog forget`: erases evidence, and says what is out of its reach.
+
+use anyhow::Result;
+use dialoguer::Confirm;
+use skilllog_core::change::Editor;
+use skilllog_core::forget::{self, Plan, Selection};
+use skilllog_core::repo::Repo;
+use skilllog_core::text::{excerpt, one_line};
+use skilllog_core::waiting;
+use skilllog_host::{Host, count, failure, style, wrap};
+
+const EXAMPLES: &str = "\
+Examples:
+  skilllog forget --skill deploy --dry-run   List that skill's entries and their ids
+  skilllog forget 5d41402abc4b2a76           Erase one entry
+  skilllog forget --session 6ba1b446-30f2-4451-b7a3-5ea9f34266f6";
+
+const QUOTE_CHARS: usize = 40;
+
+/// Erase evidence by id, skill or session
+///
+/// This cannot be undone, and a later sweep does not bring the entries back. On a terminal it asks
+/// first.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, group = clap::ArgGroup::new("what").required(true).multiple(true))]
+pub struct Arguments {
+    /// The ids of entries
+    #[arg(group = "what", value_name = "ID")]
+    ids: Vec<String>,
+    /// Every entry about skills of this name, and the tasks of their runs
+    #[arg(long, group = "what", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    skill: Option<String>,
+    /// Everything from this session, now and if it is resumed
+    #[arg(long, group = "what", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    session: Option<String>,
+    /// Do not ask
+    #[arg(long, short)]
+    yes: bool,
+    /// List what would be erased and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Print what is erased as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(arguments: &Arguments, host: &Host) -> Result<()> {
+    let Arguments { ids, skill, session, yes, dry_run, json } = arguments;
+    let store = host.store()?;
+    let selection = Selection { ids: ids.clone(), skill: skill.clone(), session: session.clone() };
+    let plan = forget::plan(
+        &store,
+        Repo::find(&host.cwd).as_ref(),
+        crate::history::unswept(host)?,
+        &selection,
+    )?;
+    if let Some(id) = plan.unknown.first() {
+        return Err(failure(
+            format!("no entry has the id {id:?}"),
+            "`skilllog forget --skill NAME --dry-run` lists a skill's entries",
+        ));
+    }
+    let what = format!(
+        "{} and the tasks of {}",
+        count(plan.evidence.len(), "entry"),
+        count(plan.runs.len(), "run")
+    );
+    if !json {
+        for entry in &plan.evidence {
+            let (id, skill) = (style::accent(one_line(&entry.id)), one_line(&entry.skill));
+            host.printer
+                .line(format_args!("{id} {skill}: {}", excerpt(&entry.issue, QUOTE_CHARS)))?;
+        }
+    }
+    let must_ask = !yes && !dry_run && host.printer.is_interactive();
+    if must_ask
+        && !Confirm::new().with_prompt(format!("Erase {what}?")).default(false).interact()?
+    {
+        return host.printer.line("Nothing was changed.");
+    }
+    if !dry_run {
+        forget::apply(&store, &Editor::open(&store, "forget", host.now)?, &plan, host.now)?;
+        waiting::refresh(&store, &host.settings()?, waiting::saved(&store).unpushed)?;
+    }
+    if *json {
+        return host.printer.json(&plan);
+    }
+    host.printer
+        .line(format_args!("{} {what}.", if *dry_run { "Would erase" } else { "Erased" }))?;
+    out_of_reach(&plan, host)
+}
+
+fn out_of_reach(plan: &Plan, host: &Host) -> Result<()> {
+    let projects = host.layout.abbreviate(&host.layout.projects());
+    let mut places = vec![format!("Claude Code's own transcripts, in {projects}")];
+    places.extend(plan.lessons.iter().map(|it| {
+        format!(
+            "the accepted lesson {0} of {1}; `skilllog undo {0}` removes it",
+            it.lesson, it.skill
+        )
+    }));
+    places.extend(plan.repositories.iter().map(|it| {
+        format!(
+            "the shared log, changelogs, pull requests and git history of {}",
+            host.layout.abbreviate(it)
+        )
+    }));
+    host.printer.line("The words may still be in:")?;
+    places.iter().try_for_each(|it| host.printer.line(wrap(&one_line(it), "  - ", "    ")))
+}

@@ -1,0 +1,70 @@
+//! What waits for the user, counted ahead of time: a session's start cannot afford to analyze.
+
+use std::fs;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::fact::{Decision, Evidence, Run};
+use crate::facts::{Facts, Unstored};
+use crate::proposal::{Route, proposals};
+use crate::settings::Settings;
+use crate::store::{Fact, Store};
+use crate::{Result, file};
+
+/// A store up to this size is counted on the spot. A larger one waits for the daily job.
+const MAX_QUICK_BYTES: u64 = 128 << 10;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Waiting {
+    /// The proposals that `review` could accept.
+    pub proposals: usize,
+    /// The projects whose shared entries had not been pushed.
+    pub unpushed: Vec<PathBuf>,
+    /// The sizes of the evidence and the decisions that were counted.
+    counted: [u64; 2],
+}
+
+/// Counts again, and saves the result.
+pub fn refresh(store: &Store, settings: &Settings, unpushed: Vec<PathBuf>) -> Result<Waiting> {
+    let counted = sizes(store);
+    let facts = Facts::load(store, None, Unstored::default())?;
+    let mut proposals = proposals(facts.analyze(settings).ready, &facts);
+    proposals.retain(|it| !matches!(it.route, Route::Blocked { .. }));
+    let waiting = Waiting { proposals: proposals.len(), unpushed, counted };
+    store.create()?;
+    file::replace_unsynced(
+        &path(store),
+        &serde_json::to_vec(&waiting).expect("counts are plain data"),
+    )?;
+    Ok(waiting)
+}
+
+/// The saved count, brought up to date where that is quick.
+pub fn quickly(store: &Store) -> Result<Waiting> {
+    let saved = saved(store);
+    let sizes = sizes(store);
+    if saved.counted == sizes || sizes.iter().sum::<u64>() + size::<Run>(store) > MAX_QUICK_BYTES {
+        return Ok(saved);
+    }
+    refresh(store, &Settings::load(store.layout())?, saved.unpushed)
+}
+
+pub fn saved(store: &Store) -> Waiting {
+    fs::read(path(store))
+        .ok()
+        .and_then(|bytes| serde_json::from_slice(&bytes).ok())
+        .unwrap_or_default()
+}
+
+fn sizes(store: &Store) -> [u64; 2] {
+    [size::<Evidence>(store), size::<Decision>(store)]
+}
+
+fn size<F: Fact>(store: &Store) -> u64 {
+    fs::metadata(store.path::<F>()).map_or(0, |it| it.len())
+}
+
+fn path(store: &Store) -> PathBuf {
+    store.layout().private().join("waiting.json")
+}
