@@ -12,8 +12,8 @@ use skilllog_core::proposal::{Proposal, Route};
 use skilllog_core::settings::Settings;
 use skilllog_core::shared_log;
 use skilllog_core::text::{excerpt, one_line};
-use skilllog_host::style::{self, wrap};
 use skilllog_host::{Host, count};
+use skilllog_host::{style, wrap};
 
 use crate::changelog::kind_name;
 use crate::plan::Plan;

@@ -29,14 +29,6 @@ pub fn accent(text: impl Display) -> String {
     paint(AnsiColor::Cyan.on_default(), text)
 }
 
-/// `text` in lines of 80 columns, the first of which opens with `first` and the others with `rest`.
-pub fn wrap(text: &str, first: &str, rest: &str) -> String {
-    let options = textwrap::Options::new(80).initial_indent(first).subsequent_indent(rest);
-    // Paths and commands stay whole, so that they can be copied. Japanese has no spaces to break at.
-    let options = options.break_words(skilllog_core::text::is_japanese(text));
-    textwrap::fill(text, options.word_splitter(textwrap::WordSplitter::NoHyphenation))
-}
-
 fn paint(style: Style, text: impl Display) -> String {
     format!("{style}{text}{style:#}")
 }
