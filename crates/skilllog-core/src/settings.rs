@@ -1,6 +1,7 @@
 //! The one settings file. Every key has a default, and an error names its key.
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 
 use serde::Deserialize;
 
@@ -11,6 +12,7 @@ use crate::{Error, Result, file};
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     pub analyzer: Analyzer,
+    pub harvester: Harvester,
     pub curator: Curator,
 }
 
@@ -45,6 +47,50 @@ impl Default for Curator {
         let [stale_days, archive_days, snapshots] =
             [30, 90, 20].map(|it| NonZeroUsize::new(it).expect("no default is zero"));
         Self { stale_days, archive_days, budget: None, snapshots }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Harvester {
+    /// The client's program. By default it is looked for on `PATH`.
+    pub claude: Option<PathBuf>,
+    pub model: String,
+    /// Lets the client use an API key from the environment, instead of the subscription.
+    pub use_api_key: bool,
+    /// Calls to the model in one night.
+    pub max_calls: usize,
+    /// What one night's calls may send together.
+    pub max_input_kb: usize,
+    /// Skills created in one night.
+    pub max_new_skills: usize,
+    /// The client ends a call that costs more at API prices, on a subscription too.
+    pub max_usd_per_call: f64,
+    /// A call that takes longer is killed.
+    pub deadline_seconds: u64,
+    /// A session is still going on until it has been quiet for this long.
+    pub idle_minutes: u32,
+    /// Sessions that worked in or under these folders are never sent.
+    pub exclude: Vec<PathBuf>,
+    /// A folder of conversations in Markdown, read besides the transcripts.
+    pub conversations: Option<PathBuf>,
+}
+
+impl Default for Harvester {
+    fn default() -> Self {
+        Self {
+            claude: None,
+            model: "sonnet".to_owned(),
+            use_api_key: false,
+            max_calls: 4,
+            max_input_kb: 240,
+            max_new_skills: 3,
+            max_usd_per_call: 1.0,
+            deadline_seconds: 600,
+            idle_minutes: 30,
+            exclude: Vec::new(),
+            conversations: None,
+        }
     }
 }
 

@@ -12,13 +12,12 @@ pub use self::tree::{WorkingTree, file_name};
 use crate::fact::{Evidence, Run, Signal, Source};
 use crate::layout::Layout;
 use crate::skill::catalog::{self, Resolved};
-use crate::text::{excerpt, one_line, redact};
+use crate::text::{both_ends, excerpt, redact};
 use crate::transcript::{self, Arrival, Effect, Stamp, Turn};
 use crate::{id, repo};
 
 /// Of longer words the middle is left out, since the complaint often ends a long message.
 const ISSUE_CHARS: usize = 500;
-const ISSUE_ENDING_CHARS: usize = 200;
 /// The rest of a task is left out.
 const TASK_CHARS: usize = 200;
 /// Further files edited after a correction are not named.
@@ -79,7 +78,7 @@ pub fn correction(turn: &Turn) -> Evidence {
     let words = if turn.words.text.is_empty() { &turn.words.pasted } else { &turn.words.text };
     let tree = WorkingTree::of(&turn.stamp);
     Evidence {
-        issue: both_ends(&one_line(&redact(words))),
+        issue: both_ends(&redact(words), ISSUE_CHARS),
         correction: edited_files(turn, &tree),
         diff: turn.after.first_edit.as_ref().and_then(|edit| tree.diff(&edit.path(), &edit.diff())),
         signal: if turn.words.arrival == Arrival::Refusal {
@@ -102,14 +101,6 @@ pub fn entry(id: String, stamp: &Stamp) -> Evidence {
 pub fn blame(entry: Evidence, run: &Run) -> Evidence {
     let Run { id, skill, scope, project, task, .. } = run.clone();
     Evidence { run_id: id, skill, scope, project, task, ..entry }
-}
-
-fn both_ends(text: &str) -> String {
-    if text.chars().nth(ISSUE_CHARS).is_none() {
-        return text.to_owned();
-    }
-    let ending = text.char_indices().nth_back(ISSUE_ENDING_CHARS - 2).map_or(0, |(at, _)| at);
-    format!("{} {}", excerpt(text, ISSUE_CHARS - ISSUE_ENDING_CHARS), text[ending..].trim_start())
 }
 
 fn edited_files(turn: &Turn, tree: &WorkingTree) -> String {

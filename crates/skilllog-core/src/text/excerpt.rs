@@ -21,6 +21,17 @@ pub fn excerpt(text: &str, max_chars: usize) -> String {
     format!("{}…", line[..end].trim_end())
 }
 
+/// As [`excerpt`], but the cut is in the middle: two fifths of the room go to the end of `text`.
+pub fn both_ends(text: &str, max_chars: usize) -> String {
+    let line = one_line(text);
+    if line.chars().nth(max_chars).is_none() {
+        return line;
+    }
+    let ending_chars = max_chars * 2 / 5;
+    let ending = line.char_indices().nth_back(ending_chars.saturating_sub(2)).map_or(0, |it| it.0);
+    format!("{} {}", excerpt(&line, max_chars - ending_chars), line[ending..].trim_start())
+}
+
 /// [`printable`] text, trimmed, with each run of whitespace folded to one space.
 pub fn one_line(text: &str) -> String {
     printable(text).split_whitespace().collect::<Vec<_>>().join(" ")

@@ -10,7 +10,7 @@ pub mod markdown;
 mod redact;
 pub mod terms;
 
-pub use excerpt::{excerpt, one_line, printable};
+pub use excerpt::{both_ends, excerpt, one_line, printable};
 pub use language::is_japanese;
 pub(crate) use redact::is_home_folder;
 pub use redact::{REDACTED, redact};

@@ -55,7 +55,7 @@ pub enum Event<'a> {
 }
 
 /// What a person typed, without anything that the client or an editor added.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Words {
     pub text: String,
     /// What the client marked as pasted. Older clients mark nothing, and leave pastes in `text`.
@@ -65,9 +65,10 @@ pub struct Words {
 }
 
 /// How words reached the agent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Arrival {
     /// As a new request.
+    #[default]
     Prompt,
     /// While the agent was working.
     Queued,

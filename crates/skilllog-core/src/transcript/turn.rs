@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Effect, SavedEdit, Stamp, Words};
 
 /// Something a person typed, with what happened around it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Turn {
     pub stamp: Stamp,
     pub words: Words,

@@ -116,6 +116,12 @@ fn unhidden(sources: impl Iterator<Item = Source>) -> Vec<Skill> {
     skills.filter(|skill| names.insert(skill.name.clone())).collect()
 }
 
+/// The skills of the project around `cwd` alone, whether or not a personal one hides them.
+pub fn of_project(layout: &Layout, cwd: &Path) -> Vec<Skill> {
+    let sources = source::by_precedence(layout, Some(cwd)).take_while(|it| it.prefix.is_empty());
+    sources.filter(|it| it.scope.project().is_some()).flat_map(|it| it.skills()).collect()
+}
+
 /// The file of the skill with this scope and name, if it is still there.
 pub fn find(layout: &Layout, scope: &Scope, name: &str) -> Option<PathBuf> {
     let sources = match scope {

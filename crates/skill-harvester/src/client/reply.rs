@@ -1,0 +1,121 @@
+//! Reads what `claude -p` prints, and tells each way of failing from the others.
+
+use serde::Deserialize;
+use serde_json::Value;
+use skilllog_core::text::{excerpt, redact};
+use skilllog_host::failure;
+
+use super::Exit;
+use crate::answer::Answer;
+
+pub const UPDATE_HINT: &str = "run `claude update`, then `skilllog doctor`";
+const WAIT_HINT: &str = "nothing is lost; the next run tries again";
+const RETRY_HINT: &str = "nothing is lost; these sessions are tried again in smaller calls";
+
+/// The client's own account of a failure is cut here.
+const MESSAGE_CHARS: usize = 240;
+
+/// A call that gave no valid answer.
+#[derive(Debug)]
+pub struct Failure {
+    pub fault: Fault,
+    pub error: anyhow::Error,
+}
+
+/// What a failure is due to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fault {
+    /// The client, the account or the API. Any other call would fail too.
+    Service,
+    /// What was sent. Another call may succeed.
+    Input,
+    /// Either.
+    Unknown,
+}
+
+/// `subtype` is "success" on API errors too, and some failures exit with 0.
+#[derive(Deserialize)]
+struct Reply {
+    is_error: bool,
+    structured_output: Option<Value>,
+    subtype: Option<String>,
+    terminal_reason: Option<String>,
+    api_error: Option<String>,
+    api_error_status: Option<u16>,
+    result: Option<String>,
+    #[serde(default)]
+    errors: Vec<String>,
+}
+
+pub fn read(exit: &Exit, login_hint: &str) -> Result<Answer, Failure> {
+    let Some(reply) = parse(&exit.stdout) else {
+        let stderr = String::from_utf8_lossy(&exit.stderr);
+        let message = format!("claude gave no result ({})", exit.status);
+        return Err(failed(Fault::Service, &message, &stderr, UPDATE_HINT));
+    };
+    if reply.is_error || !exit.status.success() {
+        let (fault, message, hint) = reply.diagnose(login_hint);
+        let detail = reply.result.unwrap_or_else(|| reply.errors.join("; "));
+        return Err(failed(fault, message, &detail, hint));
+    }
+    // Neither the prose nor the parser's message is shown, since both may quote a session.
+    let message = match reply.structured_output.map(serde_json::from_value) {
+        Some(Ok(answer)) => return Ok(answer),
+        Some(Err(_)) => "the model's answer does not fit the schema",
+        None => "the model answered in prose",
+    };
+    Err(failed(Fault::Input, message, "", RETRY_HINT))
+}
+
+/// With `verbose` in the user's settings the client prints a list of messages, the result last.
+fn parse(stdout: &[u8]) -> Option<Reply> {
+    let value = match serde_json::from_slice(stdout).ok()? {
+        Value::Array(messages) => messages.into_iter().rfind(|it| it["type"] == "result")?,
+        value => value,
+    };
+    serde_json::from_value(value).ok()
+}
+
+impl Reply {
+    fn diagnose<'a>(&self, login_hint: &'a str) -> (Fault, &'static str, &'a str) {
+        let says = |word: &str| {
+            [&self.api_error, &self.terminal_reason, &self.subtype]
+                .iter()
+                .any(|field| field.as_deref() == Some(word))
+        };
+        match self.api_error_status {
+            _ if says("no_credential") => (Fault::Service, "claude is not logged in", login_hint),
+            _ if says("usage_limit_reached") => (
+                Fault::Service,
+                "the plan's usage limit is reached",
+                "the next run tries again; to use less, lower `max_calls` under [harvester]",
+            ),
+            _ if says("prompt_too_long") => (Fault::Input, "the prompt was too long", RETRY_HINT),
+            _ if says("error_max_structured_output_retries") || says("error_max_turns") => {
+                (Fault::Input, "the model gave no valid answer", RETRY_HINT)
+            }
+            _ if says("error_max_budget_usd") => (
+                Fault::Unknown,
+                "the call passed its spending cap",
+                "raise `max_usd_per_call` under [harvester], or choose a cheaper `model`",
+            ),
+            _ if says("request_timeout") => (Fault::Unknown, "the API timed out", WAIT_HINT),
+            Some(401 | 403) => (Fault::Service, "the API refused the login", login_hint),
+            Some(404) => {
+                (Fault::Service, "the API knows no such model", "check `model` under [harvester]")
+            }
+            Some(429) => (Fault::Service, "the API is limiting requests", WAIT_HINT),
+            Some(500..) => (Fault::Service, "the API is overloaded or down", WAIT_HINT),
+            Some(_) => (Fault::Unknown, "the API refused the request", WAIT_HINT),
+            None => (Fault::Unknown, "the call failed", WAIT_HINT),
+        }
+    }
+}
+
+fn failed(fault: Fault, message: &str, detail: &str, hint: &str) -> Failure {
+    let error = match excerpt(&redact(detail), MESSAGE_CHARS) {
+        detail if detail.is_empty() => failure(message, hint),
+        detail => failure(format!("{message}: {detail}"), hint),
+    };
+    Failure { fault, error }
+}

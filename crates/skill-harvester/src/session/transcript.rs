@@ -1,0 +1,279 @@
+//! Reads a transcript into a [`Session`].
+
+use std::cell::RefCell;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use skilllog_core::layout::Layout;
+use skilllog_core::observation::{self, Resolver};
+use skilllog_core::text::{excerpt, is_japanese, redact};
+use skilllog_core::transcript::{
+    self, Arrival, Call, Conversation, Effect, Event, Item, Outcome, Record, Stamp, Turn, Words,
+};
+use skilllog_core::{At, Result, id, repo};
+use skilllog_detector::Model;
+
+use super::{
+    CLOSING_CHARS, Command, Ending, Exchange, Opening, Session, SkillRun, Step, WORDS_CHARS, shell,
+    shorten,
+};
+
+/// What is kept of a paste, of the agent's words between calls, and of a skill's text.
+const GLIMPSE_CHARS: usize = 180;
+
+/// Further steps of one exchange push out those in its middle, so that memory stays bounded.
+const MAX_STEPS: usize = 1000;
+
+pub fn read(path: &Path, layout: &Layout) -> Result<Session> {
+    let reader = RefCell::new(Reader::new(layout));
+    let mut conversation = Conversation::new(|item| match item {
+        Item::Run(run) => reader.borrow_mut().run(&run),
+        Item::Turn(turn) => reader.borrow_mut().turn(&turn),
+    });
+    let file = File::open(path).at("read", path)?;
+    transcript::events(file, |record, event| {
+        conversation.push(record, event);
+        reader.borrow_mut().push(record, event);
+    })
+    .at("read", path)?;
+    conversation.finish();
+    let id = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    Ok(Session { id, ..reader.into_inner().finish() })
+}
+
+struct Reader<'a> {
+    session: Session,
+    resolver: Resolver<'a>,
+    /// The id of each run, at its index.
+    run_ids: Vec<Option<String>>,
+    /// The words whose [`Turn`] is still to come, and their exchanges.
+    awaited: Vec<(Stamp, Words, usize)>,
+    /// The calls of this exchange that have no outcome yet, by their ids.
+    calls: Vec<(String, Pending)>,
+    /// The call whose failure came last, in case a refusal follows.
+    failed: Option<Pending>,
+    /// The agent's last text, not yet redacted.
+    text: String,
+    has_reply: bool,
+    is_after_failure: bool,
+    cwd: PathBuf,
+    typed: usize,
+    is_headless: bool,
+}
+
+struct Pending {
+    effect: Effect,
+    tool: String,
+    target: String,
+}
+
+impl<'a> Reader<'a> {
+    fn new(layout: &'a Layout) -> Self {
+        Self {
+            session: Session::default(),
+            resolver: Resolver::new(layout),
+            run_ids: Vec::new(),
+            awaited: Vec::new(),
+            calls: Vec::new(),
+            failed: None,
+            text: String::new(),
+            has_reply: false,
+            is_after_failure: false,
+            cwd: PathBuf::new(),
+            typed: 0,
+            is_headless: false,
+        }
+    }
+
+    fn push(&mut self, record: &Record, event: &Event) {
+        match event {
+            Event::Words(words) => self.words(record, words),
+            Event::Command { name, args } => {
+                self.typed += 1;
+                self.open(record, Opening::Request, &format!("/{name} {args}"));
+            }
+            Event::Brief(text) => self.open(record, Opening::Brief, text),
+            _ if self.session.exchanges.is_empty() => {}
+            // Two sessions may open with the same words, but never get the same reply.
+            Event::Reply { message_id, .. } if !self.has_reply => {
+                self.has_reply = true;
+                let exchange = self.current();
+                exchange.id = id::of(&[&*message_id.decode(), &exchange.words]);
+            }
+            Event::Text(text) => {
+                self.note_place(record);
+                self.text(&text.decode());
+            }
+            Event::Call(call) => {
+                self.note_place(record);
+                self.call(*call);
+            }
+            Event::Outcome(outcome) => self.outcome(*outcome),
+            Event::Refusal => self.refusal(),
+            Event::Interrupt => self.current().ending = Ending::Stopped,
+            _ => {}
+        }
+    }
+
+    fn words(&mut self, record: &Record, words: &Words) {
+        let opening = match words.arrival {
+            Arrival::Prompt => Opening::Request,
+            Arrival::Queued | Arrival::Approval => Opening::Aside,
+            Arrival::Refusal => Opening::Refusal,
+            Arrival::Answer => Opening::Answer,
+        };
+        self.typed += 1;
+        self.open(record, opening, &words.text);
+        let shown = &mut self.current().words;
+        if !words.pasted.is_empty() {
+            shown.push_str(&format!(" [pasted: {}]", shorten(&words.pasted, GLIMPSE_CHARS)));
+        }
+        if words.images > 0 {
+            shown.push_str(" [image]");
+        }
+        self.awaited.push((record.stamp(), words.clone(), self.session.exchanges.len() - 1));
+    }
+
+    fn open(&mut self, record: &Record, opening: Opening, text: &str) {
+        self.close();
+        let stamp = self.note_place(record);
+        let words = shorten(text, WORDS_CHARS);
+        let id = id::of(&[&stamp.timestamp.to_string(), &words]);
+        let mut entry = observation::entry(id.clone(), &stamp);
+        entry.issue.clone_from(&words);
+        self.session.exchanges.push(Exchange { id, opening, words, entry, ..Exchange::default() });
+        self.is_headless |= record.is_headless();
+    }
+
+    fn close(&mut self) {
+        if let Some(exchange) = self.session.exchanges.last_mut() {
+            exchange.closing = shorten(&self.text, CLOSING_CHARS);
+        }
+        self.text.clear();
+        (self.has_reply, self.is_after_failure) = (false, false);
+    }
+
+    fn note_place(&mut self, record: &Record) -> Stamp {
+        let stamp = record.stamp();
+        self.session.latest = self.session.latest.max(stamp.timestamp);
+        if let Some(cwd) = stamp.cwd.as_ref().filter(|cwd| **cwd != self.cwd) {
+            self.cwd.clone_from(cwd);
+            if !self.session.folders.contains(cwd) {
+                self.session.folders.push(cwd.clone());
+            }
+        }
+        stamp
+    }
+
+    fn text(&mut self, text: &str) {
+        let previous = std::mem::replace(&mut self.text, text.to_owned());
+        let exchange = self.current();
+        if exchange.reaction.is_empty() && !previous.is_empty() {
+            exchange.reaction = excerpt(&redact(&previous), GLIMPSE_CHARS);
+        }
+        exchange.size += 1;
+        exchange.ending = Ending::Replied;
+    }
+
+    fn call(&mut self, call: Call) {
+        if self.current().ending == Ending::Replied && std::mem::take(&mut self.is_after_failure) {
+            self.step(Step::Remark(excerpt(&redact(&self.text), GLIMPSE_CHARS)));
+        }
+        let exchange = self.current();
+        exchange.size += 1;
+        exchange.calls += 1;
+        exchange.ending = Ending::Open;
+        let (tool, target) = (call.tool().into(), call.target().into());
+        self.calls.push((call.id().into(), Pending { effect: call.effect(), tool, target }));
+    }
+
+    fn outcome(&mut self, outcome: Outcome) {
+        let id = outcome.call_id();
+        let Some(position) = self.calls.iter().rposition(|(call, _)| *call == id) else { return };
+        let (_, call) = self.calls.remove(position);
+        match call.effect {
+            Effect::Command => {
+                let mut command = Command::new(&call.target, &self.cwd);
+                let is_hidden =
+                    || command.may_hide_failure() && shell::reports_failure(&outcome.text());
+                if outcome.is_error() || is_hidden() {
+                    command.error = Some(shell::summarize_error(&outcome.text(), &self.cwd));
+                }
+                // A search that finds nothing fails too, and says nothing.
+                self.is_after_failure = command.program.is_some() && command.error.is_some();
+                self.step(Step::Command(command));
+            }
+            Effect::Edit if !outcome.is_error() => {
+                self.step(Step::Edit(self.path(&call.target)));
+            }
+            _ => {}
+        }
+        self.failed = outcome.is_error().then_some(call);
+    }
+
+    /// The outcome just before was no failure of the call: the person turned it down.
+    fn refusal(&mut self) {
+        self.is_after_failure = false;
+        self.current().ending = Ending::Stopped;
+        let Some(call) = self.failed.take() else { return };
+        if call.effect == Effect::Command {
+            self.current().steps.pop();
+        }
+        self.step(Step::Refused(self.path(&format!("{} {}", call.tool, call.target))));
+    }
+
+    fn path(&self, text: &str) -> String {
+        excerpt(&redact(&shell::localize(text, &self.cwd)), GLIMPSE_CHARS)
+    }
+
+    fn step(&mut self, step: Step) {
+        let steps = &mut self.current().steps;
+        if steps.len() == MAX_STEPS {
+            let is_spare = |step: &Step| !matches!(step, Step::Run(_));
+            let spare = steps[MAX_STEPS / 2..].iter().position(is_spare).unwrap_or_default();
+            steps.remove(MAX_STEPS / 2 + spare);
+        }
+        steps.push(step);
+    }
+
+    fn run(&mut self, run: &transcript::Run) {
+        let fact = self.resolver.run(run).filter(|_| !self.session.exchanges.is_empty());
+        self.run_ids.push(fact.as_ref().map(|fact| fact.id.clone()));
+        let Some(fact) = fact else { return };
+        self.step(Step::Run(fact.id.clone()));
+        self.session.runs.push(SkillRun {
+            fact,
+            exchange: self.session.exchanges.len() - 1,
+            opening: excerpt(&redact(&run.body), GLIMPSE_CHARS),
+            is_japanese: is_japanese(&run.body),
+        });
+    }
+
+    fn turn(&mut self, turn: &Turn) {
+        let is_it = |(stamp, words, _): &(_, _, _)| *stamp == turn.stamp && *words == turn.words;
+        let Some(found) = self.awaited.iter().position(is_it) else { return };
+        let (.., position) = self.awaited.remove(found);
+        let verdict = Model::built_in().judge(turn);
+        let blamed = verdict.as_ref().and_then(|it| self.run_ids.get(it.run?)?.as_ref());
+        let entry = match blamed.and_then(|id| self.session.run(id)) {
+            Some(run) => observation::blame(observation::correction(turn), &run.fact),
+            None => observation::correction(turn),
+        };
+        let exchange = &mut self.session.exchanges[position];
+        (exchange.entry, exchange.is_correction) = (entry, verdict.is_some());
+    }
+
+    fn current(&mut self) -> &mut Exchange {
+        self.session.exchanges.last_mut().expect("work is only read after a turn")
+    }
+
+    fn finish(mut self) -> Session {
+        self.close();
+        let project = self.session.folders.first().map(|cwd| repo::project_of(cwd));
+        Session {
+            project: project.unwrap_or_default(),
+            is_automated: self.typed <= usize::from(self.is_headless),
+            ..self.session
+        }
+    }
+}
