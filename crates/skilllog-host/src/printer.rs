@@ -5,7 +5,7 @@ use std::io::{IsTerminal, Write};
 
 use anyhow::Result;
 use serde::Serialize;
-use textwrap::{Options, WordSeparator, WordSplitter};
+use textwrap::{Options, WordSplitter};
 
 use crate::failure::{OutputError, hint_of};
 use crate::style;
@@ -66,13 +66,8 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// `text` wrapped to 80 columns, its first line after `first` and the others after `rest`.
 pub fn wrap(text: &str, first: &str, rest: &str) -> String {
-    // Japanese has no spaces to break at, while a path or an option must stay in one piece.
-    let separator = if skilllog_core::text::is_japanese(text) {
-        WordSeparator::UnicodeBreakProperties
-    } else {
-        WordSeparator::AsciiSpace
-    };
     let options = Options::new(WIDTH).initial_indent(first).subsequent_indent(rest);
-    let options = options.word_separator(separator).word_splitter(WordSplitter::NoHyphenation);
-    textwrap::fill(text, options.break_words(false))
+    // Japanese and Chinese have no spaces to break at, while a path must stay whole to be copied.
+    let options = options.break_words(text.contains(|c| c >= '\u{3000}'));
+    textwrap::fill(text, options.word_splitter(WordSplitter::NoHyphenation))
 }

@@ -11,6 +11,8 @@ const COMMON_WEIGHT: f32 = 0.2;
 const MIN_SIMILARITY: f32 = 0.45;
 /// Topics that share a single specific term must be almost nothing but that term.
 const MIN_SIMILARITY_ON_ONE_TERM: f32 = 0.6;
+/// A diff may hold this many times a lesson's terms, and count as if it held no others.
+const DIFF_ALLOWANCE: f32 = 4.0;
 /// A term leads to this many of the latest topics that have it, which keeps the work linear.
 /// Older ones are still found through their rarer terms.
 const MAX_POSTINGS: usize = 64;
@@ -34,8 +36,9 @@ impl Topic {
     pub fn of_text(text: &str) -> Self {
         // Two links or paths share their folders without being about the same thing.
         let words = text.split_whitespace().map(|word| match word.matches('/').count() {
+            _ if word.contains("://") || word.ends_with('/') => "",
             0..=2 => word,
-            _ => word.trim_end_matches('/').rsplit('/').next().unwrap_or(word),
+            _ => word.rsplit('/').next().unwrap_or(word),
         });
         let mut terms = terms(&words.collect::<Vec<_>>().join(" "));
         terms.sort_unstable();
@@ -103,8 +106,8 @@ impl TopicIndex {
         true
     }
 
-    /// The group that is about the same thing as one of `topics`. A diff holds much besides, so
-    /// with `is_diff` it need only contain the group's terms.
+    /// The group that is about the same thing as one of `topics`. With `is_diff`, they may hold
+    /// more besides.
     pub fn nearest(&mut self, topics: &[Topic], is_diff: bool) -> Option<usize> {
         let mut best: Option<(f32, usize)> = None;
         let mut touched = Vec::new();
@@ -124,7 +127,8 @@ impl TopicIndex {
             for number in touched.drain(..) {
                 let (weight, specific) = std::mem::take(&mut self.shared[number]);
                 let (mass, group) = self.topics[number];
-                let similarity = weight / if is_diff { mass } else { (mass * own_mass).sqrt() };
+                let own_mass = if is_diff { mass.max(own_mass / DIFF_ALLOWANCE) } else { own_mass };
+                let similarity = weight / (mass * own_mass).sqrt();
                 let is_same = match specific {
                     0 => false,
                     1 => similarity >= MIN_SIMILARITY_ON_ONE_TERM,
@@ -150,7 +154,7 @@ fn is_common(term: &str) -> bool {
         | "ever" | "everi" | "fail" | "file" | "finish" | "first" | "fix" | "follow" | "forget" | "forgot" | "get" | "go"
         | "good" | "great" | "happen" | "hmm" | "im" | "imag" | "includ" | "incorrect" | "instead" | "issu" | "keep"
         | "know" | "last" | "like" | "look" | "make" | "mayb" | "md" | "mean" | "miss" | "need" | "never" | "new"
-        | "next" | "nice" | "nope" | "note" | "noth" | "one" | "other" | "pls" | "problem" | "put" | "rather"
+        | "next" | "nice" | "nope" | "note" | "noth" | "one" | "other" | "pls" | "problem" | "put" | "rather" | "read"
         | "realli" | "redact" | "redo" | "rememb" | "remov" | "revert" | "right" | "run" | "said" | "same" | "see"
         | "seem" | "show" | "skip" | "someth" | "stop" | "sure" | "take" | "thank" | "thing" | "think" | "time" | "told" | "tri"
         | "undo" | "updat" | "use" | "user" | "wait" | "want" | "way" | "well" | "went" | "whether" | "work" | "wrong" | "yeah"

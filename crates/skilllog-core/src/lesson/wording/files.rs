@@ -83,7 +83,8 @@ fn file_name(word: &str) -> Option<&str> {
     let is_extension =
         (2..=5).contains(&extension.len()) && extension.bytes().all(|it| it.is_ascii_lowercase());
     let is_path = stem.bytes().all(|it| it.is_ascii_alphanumeric() || b"/._-".contains(&it));
-    (is_extension && is_path).then_some(path)
+    let is_host = ["ai", "app", "com", "dev", "io", "jp", "net", "org"].contains(&extension);
+    (is_extension && is_path && !is_host).then_some(path)
 }
 
 fn is_punctuation(c: char) -> bool {

@@ -34,6 +34,14 @@ pub(super) fn text(lesson: &Lesson) -> String {
     lines.into_iter().find(|line| line.chars().count() <= MAX_LESSON_CHARS).unwrap_or_default()
 }
 
+/// Whether the entry by itself says what to do, rather than only what went wrong.
+pub(super) fn instructs(evidence: &Evidence) -> bool {
+    evidence.source == Source::Manual
+        || evidence.rule.is_some()
+        || files::reminder(&[evidence]).is_some()
+        || instructions_in(&evidence.issue).is_some()
+}
+
 /// Manual entries share a lesson by category alone, so each different one gets its sentence.
 fn manual<'a>(evidence: impl Iterator<Item = &'a Evidence>) -> Option<String> {
     let mut said: Vec<Topic> = Vec::new();
