@@ -3,12 +3,16 @@
 mod changelog;
 mod local;
 mod plan;
+mod pull_request;
 mod report;
+mod scheduled;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
-use skilllog_host::Host;
+use skilllog_core::job::Job;
+use skilllog_core::repo::Repo;
+use skilllog_host::{Host, failure};
 
 pub use crate::local::improve;
 pub use crate::report::Report;
@@ -16,7 +20,8 @@ pub use crate::report::Report;
 const EXAMPLES: &str = "\
 Examples:
   skill-analyzer --dry-run   Show what would be added, and why
-  skill-analyzer             Add it to this repository's skills, with a changelog";
+  skill-analyzer             Add it to this repository's skills
+  skill-analyzer --pr        Propose it in a pull request instead";
 
 /// Adds the lessons that are ready to this repository's skills, and lists those for other skills
 #[derive(clap::Parser)]
@@ -28,6 +33,12 @@ pub struct Arguments {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    /// Leave the working tree alone, and open or update a pull request
+    #[arg(long)]
+    pr: bool,
+    /// Run as the daily job: count what waits, and open the pull requests that were left to it
+    #[arg(long, conflicts_with_all = ["dry_run", "json", "pr"])]
+    scheduled: bool,
 }
 
 /// Runs the command.
@@ -36,7 +47,15 @@ pub fn main() -> ExitCode {
 }
 
 fn run(arguments: &Arguments, host: &Host) -> Result<()> {
-    let report = improve(host, arguments.dry_run)?;
+    if arguments.scheduled {
+        return host.job(Job::Analyzer, || scheduled::run(host));
+    }
+    let report = if arguments.pr {
+        let outside = || failure("this folder is in no git repository", "run it in a clone");
+        pull_request::run(host, &Repo::find(&host.cwd).ok_or_else(outside)?, arguments.dry_run)?
+    } else {
+        improve(host, arguments.dry_run)?
+    };
     report.warn(host);
     if arguments.json { host.printer.json(&report) } else { host.printer.line(&report) }
 }

@@ -1,13 +1,14 @@
 //! The run by hand, which edits the working tree through the editor so that it can be undone.
 
 use anyhow::Result;
-use skilllog_core::change::{self, Editor};
+use skilllog_core::change::{self, Edit, Editor};
 use skilllog_core::facts::{Facts, Unstored};
 use skilllog_core::repo::Repo;
 use skilllog_host::Host;
 
+use crate::changelog::{self, FileChange};
+use crate::plan;
 use crate::report::Report;
-use crate::{changelog, plan};
 
 /// Adds the proposals to the tracked skills of the repository around `host.cwd`, and writes the
 /// changelog. A dry run only reads.
@@ -23,8 +24,11 @@ pub fn improve(host: &Host, dry_run: bool) -> Result<Report> {
     let mut report = Report::new(&plan, &facts, &settings, host, dry_run)?;
     let Some(repo) = repo.filter(|_| !plan.added.is_empty()) else { return Ok(report) };
 
-    let (file, edit) = changelog::edit(&plan, &repo, host)?;
+    let (file, FileChange { before, after }) = changelog::extend(&plan, &repo, host)?;
     if let Some(mut editor) = editor {
+        let path = repo.root.join(&file);
+        let edit =
+            Edit::Write { before: path.exists().then_some(before), after: Some(after), path };
         let summary = "write the changelog".to_owned();
         plan.changes.push(change::Plan { summary, edits: vec![edit], ..change::Plan::default() });
         editor.apply_all(plan.changes)?;

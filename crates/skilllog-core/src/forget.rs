@@ -52,7 +52,7 @@ pub fn plan(
     };
     let mut shared = Vec::new();
     for repo in facts::repositories(store, here)? {
-        shared.extend(shared_log::read(&repo)?.0);
+        shared.extend(shared_log::read(&repo).evidence);
     }
     let mut evidence = store.read::<Evidence>()?;
     evidence.extend(unstored.evidence.into_iter().chain(shared.iter().cloned()));

@@ -8,7 +8,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::Result;
-use skilllog_core::change::Edit;
 use skilllog_core::fact::{Category, Evidence, Severity, Signal, Source};
 use skilllog_core::repo::Repo;
 use skilllog_core::shared_log::Publisher;
@@ -38,12 +37,11 @@ pub struct Addition<'a> {
     pub evidence: Vec<&'a Evidence>,
 }
 
-/// The path of today's changelog in the repository, and the edit that adds `plan` to it.
-pub fn edit(plan: &Plan, repo: &Repo, host: &Host) -> Result<(String, Edit)> {
+/// The path of today's changelog in the repository, and its text before and after `plan`.
+pub fn extend(plan: &Plan, repo: &Repo, host: &Host) -> Result<(String, FileChange)> {
     let relative = format!("{}/{}.md", ledger::CHANGELOGS, host.today());
-    let path = repo.own_path(Path::new(&relative))?;
-    let before = file::read(&path)?;
-    let mut after = before.clone().unwrap_or_default();
+    let before = file::read(&repo.own_path(Path::new(&relative))?)?.unwrap_or_default();
+    let mut after = before.clone();
 
     let page = Page::new(&plan.additions, &plan.files, Publisher::new(&host.layout, repo), host);
     let opening = match after.last() {
@@ -58,7 +56,7 @@ pub fn edit(plan: &Plan, repo: &Repo, host: &Host) -> Result<(String, Edit)> {
         text = text.replace('\n', "\r\n");
     }
     after.extend(text.bytes());
-    Ok((relative, Edit::Write { path, before, after: Some(after) }))
+    Ok((relative, FileChange { before, after }))
 }
 
 /// The parts of one account of some additions. Each ends in a blank line.

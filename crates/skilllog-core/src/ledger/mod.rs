@@ -3,10 +3,16 @@
 //! An entry holds no verdict. Its evidence is spent either way, and the skill's file tells the
 //! rest: a lesson that stands there is accepted, and one that does not is refused.
 
+mod arrival;
+mod finished;
+
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::arrival::Arrival;
+pub(crate) use self::arrival::first_seen;
+pub use self::finished::Finished;
 use crate::fact::{Category, Decision, Delivery, Scope, Verdict};
 use crate::jsonl::{self, BadLine};
 use crate::repo::Repo;

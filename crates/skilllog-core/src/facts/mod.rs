@@ -1,5 +1,7 @@
 //! Everything that is known about skills, gathered from the store, shared logs and skill files.
 
+mod repository;
+
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
@@ -9,6 +11,7 @@ use rustc_hash::FxHashSet;
 use crate::fact::{Category, Decision, Delivery, Evidence, Run, Scope, Tombstone, Verdict};
 use crate::jsonl::BadLine;
 use crate::layout::Layout;
+use crate::ledger::{Arrival, Finished};
 use crate::lesson::{self, Analysis};
 use crate::repo::Repo;
 use crate::settings::Settings;
@@ -25,6 +28,10 @@ pub struct Facts {
     /// The decision that holds for each lesson.
     pub decisions: Vec<Decision>,
     pub bad_lines: Vec<BadLine>,
+    /// When lessons reached a checkout, where that was asked of git and is not yet stored.
+    pub arrivals: Vec<Arrival>,
+    /// The entries that a merged pull request cites, before the merge is pulled.
+    unpulled: FxHashSet<String>,
     layout: Layout,
     here: Option<Repo>,
 }
@@ -39,6 +46,16 @@ pub struct Unstored {
 impl Facts {
     /// Reads the store, the repository `here`, and those that the user shares with.
     pub fn load(store: &Store, here: Option<&Repo>, unstored: Unstored) -> Result<Self> {
+        Self::load_with(store, here, unstored, None)
+    }
+
+    /// As [`Facts::load`], with fresh news of the pull requests of `here`.
+    pub fn load_with(
+        store: &Store,
+        here: Option<&Repo>,
+        unstored: Unstored,
+        mut finished: Option<Finished>,
+    ) -> Result<Self> {
         let (mut runs, mut bad_lines) = store.read_checked::<Run>()?;
         let (mut evidence, bad_evidence) = store.read_checked::<Evidence>()?;
         let (decisions, bad_decisions) = store.read_checked::<Decision>()?;
@@ -51,31 +68,37 @@ impl Facts {
         }
         evidence.extend(unstored.evidence);
 
-        for repo in repositories(store, here)? {
-            let (shared, bad_shared) = shared_log::read(&repo)?;
-            // The private copy of an entry is the fuller one.
-            let private: FxHashSet<&str> = evidence.iter().map(|it| it.id.as_str()).collect();
-            let shared: Vec<_> =
-                shared.into_iter().filter(|it| !private.contains(&*it.id)).collect();
-            evidence.extend(shared);
-            bad_lines.extend(bad_shared);
-        }
-        evidence.retain(|it| !erased.contains(&it.id) && !erased.contains(&it.session_id));
-
         let mut facts = Self {
             runs,
-            evidence: current(evidence),
+            evidence,
             decisions: Decision::current(&decisions).into_iter().cloned().collect(),
             bad_lines,
+            arrivals: Vec::new(),
+            unpulled: FxHashSet::default(),
             layout: store.layout().clone(),
             here: here.cloned(),
         };
+        let accepted = facts.decisions.iter().filter(|it| it.verdict == Verdict::Accepted);
+        let accepted_here: FxHashSet<String> = accepted.map(|it| it.lesson.clone()).collect();
+        for repo in repositories(store, here)? {
+            let finished = finished.take().map_or_else(|| Finished::load(store, &repo.main), Ok)?;
+            facts.add_repository(&repo, finished);
+        }
+        facts.evidence.retain(|it| !erased.contains(&it.id) && !erased.contains(&it.session_id));
+        facts.evidence = current(facts.evidence);
         facts.follow_skill_files();
+        facts.date_arrivals(store, &accepted_here)?;
         Ok(facts)
     }
 
+    /// A lesson whose pull request was merged is not proposed while the merge is yet to be pulled.
     pub fn analyze(&self, settings: &Settings) -> Analysis<'_> {
-        lesson::analyze(&self.evidence, &self.decisions, &settings.analyzer)
+        let mut analysis = lesson::analyze(&self.evidence, &self.decisions, &settings.analyzer);
+        analysis.ready.retain(|lesson| {
+            let mut ids = lesson.evidence.iter().map(|it| it.supersedes.as_ref().unwrap_or(&it.id));
+            !ids.any(|id| self.unpulled.contains(id))
+        });
+        analysis
     }
 
     pub fn layout(&self) -> &Layout {
@@ -113,7 +136,11 @@ impl Facts {
             skills.entry((name.clone(), scope.clone())).or_default();
         }
         let follow = |((name, scope), mut decisions): ((String, Scope), Vec<Decision>)| {
-            let file = (scope != Scope::Plugin).then(|| self.file_of(&scope, &name)).flatten();
+            let file = match &scope {
+                Scope::Plugin => None,
+                Scope::Project(project) => self.file_within(project, &name),
+                _ => self.file_of(&scope, &name),
+            };
             if let Some(bytes) = file.and_then(|file| skill::read(&file)) {
                 reconcile(&mut decisions, section::lessons(&bytes), &name, &scope);
             }
@@ -125,7 +152,7 @@ impl Facts {
 
 /// The repositories whose shared logs count: `here`, and those that the user shares with.
 pub fn repositories(store: &Store, here: Option<&Repo>) -> Result<Vec<Repo>> {
-    let others = shared_log::sharing(store)?.into_iter().filter_map(|it| Repo::find(&it.project));
+    let others = shared_log::sharing(store)?.into_iter().filter_map(|it| it.repo());
     let others = others.filter(|other| here.is_none_or(|here| here.main != other.main));
     Ok(here.cloned().into_iter().chain(others).collect())
 }
