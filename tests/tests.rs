@@ -3,6 +3,7 @@
 pub mod common;
 pub mod e2e;
 
+mod curator;
 mod invariants;
 mod new;
 mod observer;

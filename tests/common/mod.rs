@@ -2,6 +2,7 @@
 
 mod process;
 mod session;
+mod tree;
 
 use std::fs;
 use std::os::unix::fs::symlink;
@@ -13,6 +14,7 @@ use tempfile::TempDir;
 
 pub use process::{Cmd, Output};
 pub use session::Session;
+pub use tree::{Node, Tree, tree};
 
 /// The product's binaries, by name, as Cargo built them for this run.
 pub const BINARIES: [(&str, &str); 5] = [
@@ -142,6 +144,15 @@ impl Sandbox {
     /// Writes a skill with valid frontmatter into the config folder, and returns its `SKILL.md`.
     pub fn personal_skill(&self, name: &str, body: &str) -> PathBuf {
         self.skill(&self.config, name, body)
+    }
+
+    /// Writes a skill as the product saves them into the auto folder, and returns its `SKILL.md`.
+    pub fn auto_skill(&self, name: &str, created: &str, description: &str) -> PathBuf {
+        let text = format!(
+            "---\nname: {name}\ndescription: {description}\nauthor: auto\ncreated: {created}\n\
+             version: 1.0.0\nstatus: active\n---\n\n## Procedure\n\n1. Run `{name}`.\n"
+        );
+        self.write(self.config.join("skills/auto").join(name).join("SKILL.md"), text)
     }
 
     fn skill(&self, folder: &Path, name: &str, body: &str) -> PathBuf {

@@ -6,3 +6,4 @@ pub mod harness;
 
 mod auto_skills;
 mod client;
+mod curator;
