@@ -6,6 +6,7 @@ mod snapshots;
 mod year;
 
 use std::fs;
+use std::io::{BufRead, BufReader};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::PathBuf;
 
@@ -17,7 +18,7 @@ use skilllog_core::store::Store;
 use skilllog_core::timestamp::Timestamp;
 use time::UtcOffset;
 
-use crate::common::{Output, Sandbox, tree};
+use crate::common::{Output, Sandbox, Tree, tree};
 
 /// The start of day `number`. All are in the past, as a real run would find them.
 fn day(number: i64) -> Timestamp {
@@ -66,6 +67,13 @@ fn client_usage(sandbox: &Sandbox, uses: &[(&str, usize, i64)]) {
 
 fn settings(sandbox: &Sandbox, lines: &str) {
     sandbox.write(sandbox.config.join("skilllog/settings.toml"), format!("[curator]\n{lines}\n"));
+}
+
+/// The auto folder without its dotted names.
+fn skills(sandbox: &Sandbox) -> Tree {
+    let mut tree = tree(&auto(sandbox));
+    tree.retain(|path, _| !path.to_str().unwrap().starts_with('.'));
+    tree
 }
 
 fn manifest(sandbox: &Sandbox) -> Value {
@@ -191,6 +199,39 @@ fn what_a_person_reverses_by_hand_is_not_done_again_at_once() {
 }
 
 #[test]
+fn an_undo_counts_as_a_restore() {
+    for (budget, number, done) in [
+        ("", 30, &["mark-stale logs"][..]),
+        ("", 90, &["archive logs"]),
+        ("budget = 0", 30, &["mark-stale logs", "unlist logs"]),
+    ] {
+        let sandbox = Sandbox::new();
+        old_skill(&sandbox, "logs");
+        pass(&sandbox, 0);
+        let before = skills(&sandbox);
+        settings(&sandbox, budget);
+        assert_eq!(pass(&sandbox, number), done);
+        sandbox.run("skilllog", &["undo"]).success();
+        assert_eq!((skills(&sandbox), manifest(&sandbox)), (before, json!(["./logs"])));
+        assert_eq!(pass(&sandbox, number + 7), NOTHING);
+    }
+}
+
+#[test]
+fn an_undone_revival_is_not_made_again() {
+    let sandbox = Sandbox::new();
+    old_skill(&sandbox, "logs");
+    settings(&sandbox, "budget = 0");
+    pass(&sandbox, 0);
+    pass(&sandbox, 30);
+    settings(&sandbox, "");
+    client_usage(&sandbox, &[("auto:logs", 1, 31)]);
+    assert_eq!(pass(&sandbox, 32), ["activate logs", "relist logs"]);
+    sandbox.run("skilllog", &["undo"]).success();
+    assert_eq!(pass(&sandbox, 33), NOTHING);
+}
+
+#[test]
 fn a_run_as_of_a_later_date_does_not_stop_the_clock() {
     let sandbox = Sandbox::new();
     old_skill(&sandbox, "logs");
@@ -252,7 +293,6 @@ fn a_dry_run_writes_nothing_and_plans_what_the_real_run_does() {
 
 #[test]
 fn the_pass_waits_for_the_harvester_and_records_how_it_ended() {
-    use std::io::{BufRead, BufReader};
     let sandbox = Sandbox::new();
     old_skill(&sandbox, "logs");
     let store = store(&sandbox);
@@ -289,6 +329,37 @@ fn the_report_reads_well() {
     sandbox.auto_skill("backups", "2023-02-01", "Use to test a backup.");
     client_usage(&sandbox, &[("auto:mail", 12, 85), ("auto:logs", 1, 40)]);
     pass(&sandbox, 0);
-    insta::assert_snapshot!(on(&sandbox, 90, &[]), @"");
-    insta::assert_snapshot!(on(&sandbox, 90, &["list"]), @"");
+    insta::assert_snapshot!(on(&sandbox, 90, &[]), @"
+    exit: 0
+    --- stdout
+    4 auto skills: 1 active, 1 stale, 2 archived.
+
+    DONE          SKILL         WHY
+    archived      auto:backups  not used for 90 working days
+    archived      auto:議事録   not used for 90 working days
+    marked stale  auto:logs     not used for 50 working days
+    To take this back: skilllog undo, or skill-curator rollback 2024-03-31_1
+
+    1 proposal, with evidence, in ~/.claude/skills/auto/.curator-proposals.md
+      Promote auto:mail
+
+    CREATED     SKILLS
+    2023-01-01       3  ███
+    2023-02-01       1  █
+
+    LISTING   SKILLS  CHARACTERS
+    bundled       13        6450
+    personal       1          34
+    auto           2          54
+    total         16        6538
+    The cap is 30000 for the default model. Auto skills use 54 of their 23516.
+    --- stderr
+    ");
+    insta::assert_snapshot!(on(&sandbox, 90, &["list"]).stdout, @"
+    SKILL         STATE     USES  LAST USED   IDLE DAYS
+    auto:logs     stale        1  2024-02-10         50
+    auto:mail     active      12  2024-03-26          5
+    auto:backups  archived     0  never
+    auto:議事録   archived     0  never
+    ");
 }

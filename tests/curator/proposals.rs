@@ -40,20 +40,51 @@ fn each_proposal_has_its_evidence_and_a_command_that_works() {
     skill(&sandbox, "minutes", "会議の議事録を作成する", minutes);
     let by_hand = format!("---\ndescription: 定例会議の議事録を作成\n---\n{minutes}");
     sandbox.write(sandbox.config.join("skills/gijiroku/SKILL.md"), by_hand);
-    skill(&sandbox, "pg-slow", "Diagnose slow Postgres queries.", "1. Read EXPLAIN output.\n");
-    skill(&sandbox, "pg-tune", "Diagnose slow Postgres servers.", "1. Raise shared_buffers.\n");
+    skill(
+        &sandbox,
+        "pg-plans",
+        "Diagnose slow Postgres queries.",
+        "1. Read EXPLAIN output.
+",
+    );
+    skill(
+        &sandbox,
+        "pg-tune",
+        "Diagnose slow Postgres servers.",
+        "1. Raise shared_buffers.
+",
+    );
     for (name, total, corrected) in [("mail", 3, 2), ("even", 4, 2), ("backups", 10, 0)] {
         old_skill(&sandbox, name);
         runs(&sandbox, &format!("auto:{name}"), total, corrected);
     }
     assert_eq!(pass(&sandbox, 0), NOTHING);
     let page = sandbox.read(auto(&sandbox).join(".curator-proposals.md"));
-    insta::assert_snapshot!(page, @"");
+    let outline = page.lines().filter(|it| it.starts_with("## ") || it.starts_with("skill-"));
+    insta::assert_snapshot!(outline.collect::<Vec<_>>().join("\n"), @"
+    ## Near-duplicates
+    skill-curator merge 'auto:trim logs; ls' --into auto:rotate-logs
+    skill-curator archive auto:minutes
+    ## Competing descriptions
+    skill-curator merge auto:pg-tune --into auto:pg-plans
+    ## Corrected more often than not
+    skill-curator archive auto:mail
+    ## Worth promoting
+    skill-curator promote auto:backups
+    ");
+    for evidence in [
+        "and the bodies 100%.",
+        "- gijiroku (not the curator's): 定例会議の議事録を作成\n",
+        "- Corrected in 2 of 3 runs.\n- 2024-01-01: No, &lt;b&gt;ask&lt;/b&gt; first. # Really\n",
+        "- Used 10 times, last on 2024-01-01.\n",
+    ] {
+        assert!(page.contains(evidence), "{evidence} in {page}");
+    }
 
     for command in page.lines().filter(|line| line.starts_with("skill-curator ")) {
         sandbox.run("sh", &["-c", command]).success();
     }
-    assert_eq!(manifest(&sandbox), json!(["./even", "./pg-slow", "./rotate-logs"]));
+    assert_eq!(manifest(&sandbox), json!(["./even", "./pg-plans", "./rotate-logs"]));
     assert_eq!(on(&sandbox, 0, &["--json"]).json()["proposals"], json!([]));
 }
 
@@ -67,7 +98,20 @@ fn a_merge_only_adds_and_carries_the_lessons_over() {
     let (before, source) = (sandbox.read(&kept), sandbox.read(&other));
     on(&sandbox, 0, &["merge", "kept", "--into", "kept"]).exits(1).says("into itself");
     on(&sandbox, 0, &["merge", "other", "--into", "kept"]).success();
-    insta::assert_snapshot!(sandbox.read(&kept).strip_prefix(&before).unwrap(), @"");
+    insta::assert_snapshot!(sandbox.read(&kept).strip_prefix(&before).unwrap(), @"
+
+    ## Merged from auto:other
+
+    ### Pitfalls
+
+    - It hangs.
+
+    <!-- skilllog:begin -->
+    ## Lessons learned
+
+    - [ ] Ask first. <!-- skilllog:ab12 -->
+    <!-- skilllog:end -->
+    ");
     assert_eq!(sandbox.read(auto(&sandbox).join(".archive/other/SKILL.md")), source);
 }
 

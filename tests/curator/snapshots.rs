@@ -1,14 +1,6 @@
 //! Snapshots, and rolling back to one.
 
 use super::*;
-use crate::common::Tree;
-
-/// The auto folder without its dotted names.
-fn skills(sandbox: &Sandbox) -> Tree {
-    let mut tree = tree(&auto(sandbox));
-    tree.retain(|path, _| !path.to_str().unwrap().starts_with('.'));
-    tree
-}
 
 fn names(sandbox: &Sandbox) -> Vec<String> {
     sandbox.run("skill-curator", &["rollback"]).stdout.lines().map(str::to_owned).collect()
@@ -71,6 +63,10 @@ fn a_rollback_keeps_what_was_made_or_edited_since() {
     assert!(later.exists());
 
     on(&sandbox, 1, &["rollback", "2024-01-02_2"]).success();
+    assert_eq!(tree(edited.parent().unwrap()), version);
+    sandbox.run("skilllog", &["undo"]).success();
+    assert_eq!(sandbox.read(&edited), original);
+    sandbox.run("skilllog", &["undo"]).success();
     assert_eq!(tree(edited.parent().unwrap()), version);
 }
 

@@ -1,5 +1,7 @@
 //! A seeded year of use, with a pass every week, on a model with a small context.
 
+use std::path::Path;
+
 use fastrand::Rng;
 use skill_curator::{Action, Moment, Report, State};
 use skilllog_core::fact::{Run, Scope};
@@ -7,7 +9,7 @@ use skilllog_core::skill::frontmatter;
 use skilllog_host::{Host, Printer};
 
 use super::*;
-use crate::common::Tree;
+use crate::common::Node;
 
 /// Longer than the time to the archive.
 const HOLIDAY: std::ops::Range<i64> = 150..250;
@@ -55,7 +57,7 @@ fn a_year_loses_nothing_changes_nothing_hand_written_and_keeps_the_listing_bound
 
     assert!(made.len() > 128, "{}", made.len());
     assert!(Action::ALL.iter().all(|action| actions.contains(action)));
-    assert!(names_in(&auto(&sandbox).join(".snapshots")) <= 20);
+    assert!(fs::read_dir(auto(&sandbox).join(".snapshots")).unwrap().count() <= 20);
     let now = tree(&sandbox.home);
     assert!(hand_written.iter().all(|(path, node)| now.get(path) == Some(node)));
     for skill in &made {
@@ -155,17 +157,12 @@ fn work(store: &Store, made: &[Made], number: i64) {
 }
 
 /// A skill's folder, apart from the two keys that the curator sets.
-fn content(folder: &std::path::Path) -> Tree {
+fn content(folder: &Path) -> Tree {
     let mut files = tree(folder);
-    if let Some(crate::common::Node::File { text, .. }) = files.get_mut(&PathBuf::from("SKILL.md"))
-    {
+    if let Some(Node::File { text, .. }) = files.get_mut(&PathBuf::from("SKILL.md")) {
         let active = frontmatter::set(text.as_bytes(), "status", "active").unwrap();
         *text =
             String::from_utf8(frontmatter::remove(&active, "disable-model-invocation")).unwrap();
     }
     files
-}
-
-fn names_in(folder: &std::path::Path) -> usize {
-    fs::read_dir(folder).unwrap().count()
 }

@@ -48,6 +48,8 @@ fn skills_are_listed_typed_only_or_gone_as_the_curator_says() {
     sandbox.write(sandbox.config.join("skilllog/settings.toml"), "[curator]\nbudget = 480\n");
     curate(&sandbox, 0, &[]);
 
+    let may_read = json!({ "permissions": { "allow": ["Read(/skills/auto/**)"] } });
+    sandbox.write(sandbox.config.join("settings.json"), may_read.to_string());
     let read = Step::tool("Read", json!({ "file_path": files[1] }));
     claude.on("Find one", [Step::skill("auto:skill-index"), read, Step::text("Found.")]);
     claude.print(&["Find one", "--permission-mode", "manual"]).success();

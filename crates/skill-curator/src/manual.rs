@@ -1,5 +1,7 @@
 //! Plans the changes that a person asks for by name. Nothing here writes.
 
+use std::path::Path;
+
 use anyhow::Result;
 use skilllog_core::auto::UNLISTED_KEY;
 use skilllog_core::change::{Edit, Plan};
@@ -151,7 +153,7 @@ fn find_unarchived(library: &Library, name: &str) -> Result<usize> {
     Ok(at)
 }
 
-fn require_free(library: &Library, path: &std::path::Path) -> Result<()> {
+fn require_free(library: &Library, path: &Path) -> Result<()> {
     if path.symlink_metadata().is_err() {
         return Ok(());
     }

@@ -66,7 +66,7 @@ impl Kind {
     }
 }
 
-/// At most one proposal for each skill, so that the commands can be run in any order.
+/// At most one proposal for each skill, and in an order in which the commands can all be run.
 pub(crate) fn find(library: &Library, store: &Store) -> Result<Vec<Proposal>> {
     let skills: Vec<&Skill> = library.skills.iter().filter(|it| !it.is_archived()).collect();
     let mut proposals = overlaps(&skills, library);
