@@ -229,6 +229,7 @@ fn an_undone_revival_is_not_made_again() {
     assert_eq!(pass(&sandbox, 32), ["activate logs", "relist logs"]);
     sandbox.run("skilllog", &["undo"]).success();
     assert_eq!(pass(&sandbox, 33), NOTHING);
+    assert_eq!(manifest(&sandbox), json!(["./logs", "./skill-index"]));
 }
 
 #[test]

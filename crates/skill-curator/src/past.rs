@@ -105,10 +105,12 @@ impl<'a> Past<'a> {
         let earlier = Some(self.latest).filter(|latest| *latest <= now);
         self.latest = change.timestamp.max(earlier.unwrap_or_default());
         match (action_of(change), undone) {
-            (_, Some(undone)) if undone.command.starts_with(COMMAND) => {
-                let is_about_listing =
-                    matches!(action_of(undone), Some(Action::Unlist | Action::Relist));
-                self.restore(self.was_ever_unlisted && !is_about_listing);
+            (_, Some(undone)) if undone.command.starts_with(COMMAND) || is_arrival(undone) => {
+                self.restore(match action_of(undone) {
+                    Some(Action::Unlist) => false,
+                    Some(Action::Relist) | None => self.was_ever_unlisted,
+                    Some(_) => self.is_unlisted_for_room,
+                });
             }
             (_, Some(_)) => {}
             (Some(action), None) => self.act(action, &change.id),

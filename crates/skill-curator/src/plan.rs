@@ -102,13 +102,15 @@ fn age(skill: &Skill, settings: &settings::Curator) -> Option<(Action, String)> 
 /// Lists the most wanted skills that fit the budget, and no others.
 fn fit(library: &Library) -> Vec<Choice> {
     let cost = |skill: &Skill| skill.standing.entry.as_ref().map_or(0, Entry::cost);
-    let is_exempt = |skill: &Skill| {
+    // A young skill is typed-only only if an undo or a rollback made it so, on purpose.
+    let stays_as_it_is = |skill: &Skill| {
         let is_young = library.moment.now.days_since(skill.standing.arrived) < GRACE_DAYS;
-        skill.is_pinned || (skill.is_listed() && (is_young || skill.standing.is_read_only))
+        skill.standing.is_read_only || (is_young && !skill.is_pinned)
     };
+    let is_exempt = |skill: &Skill| skill.is_pinned || stays_as_it_is(skill);
     let mut ranked: Vec<(usize, &Skill)> = library.skills.iter().enumerate().collect();
     ranked.retain(|(_, skill)| {
-        let can_return = skill.standing.is_unlisted_for_room && !skill.standing.is_read_only;
+        let can_return = skill.standing.is_unlisted_for_room && !stays_as_it_is(skill);
         !skill.is_archived() && cost(skill) > 0 && (skill.is_listed() || can_return)
     });
     ranked.sort_by_key(|(_, skill)| {
@@ -118,7 +120,8 @@ fn fit(library: &Library) -> Vec<Choice> {
 
     let allowed = library.budget().allowed;
     let all_fit = ranked.iter().map(|(_, skill)| cost(skill)).sum::<usize>() <= allowed;
-    let mut used = if all_fit { 0 } else { library.index.cost() };
+    let needs_index = !all_fit || library.unlisted().any(stays_as_it_is);
+    let mut used = if needs_index { library.index.cost() } else { 0 };
     let choices = ranked.into_iter().filter_map(|(at, skill)| {
         used += cost(skill);
         match (skill.is_listed(), used <= allowed || is_exempt(skill)) {
