@@ -12,6 +12,10 @@ demo:
 test *args:
     cargo test "$@"
 
+# Rewrite docs/commands.md and hooks/ from what the binaries print and write
+generate:
+    GENERATE=1 cargo test --test integration generated::
+
 # Check the formatting, the Rust, the shell scripts and the workflows
 lint:
     cargo fmt --all --check

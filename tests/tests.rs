@@ -4,8 +4,12 @@ pub mod common;
 pub mod e2e;
 
 mod curator;
+mod doctor;
+mod generated;
 mod invariants;
 mod new;
 mod observer;
 mod sandbox;
+mod schedule;
+mod setup;
 mod transcript;

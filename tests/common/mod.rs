@@ -1,5 +1,6 @@
 //! A scratch machine for one test: a home, a Claude Code config folder and a git project.
 
+mod cron;
 mod process;
 mod session;
 mod tree;

@@ -114,10 +114,12 @@ impl Output {
         self
     }
 
-    /// Requires `text` on stdout or stderr.
+    /// Requires `text` on stdout or stderr, where it may be wrapped over lines.
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
-        let found = self.stdout.contains(text) || self.stderr.contains(text);
+        let unwrapped = |stream: &str| stream.lines().map(str::trim).collect::<Vec<_>>().join(" ");
+        let streams = [&self.stdout, &self.stderr];
+        let found = streams.iter().any(|it| it.contains(text) || unwrapped(it).contains(text));
         assert!(found, "expected {text:?} in\n{self}");
         self
     }

@@ -7,3 +7,5 @@ pub mod harness;
 mod auto_skills;
 mod client;
 mod curator;
+mod improve;
+mod setup;

@@ -1,8 +1,10 @@
 //! The `skilllog` command.
 
 mod cmd;
+mod consent;
 mod history;
 mod prefix;
+mod setup;
 
 /// Runs the command.
 pub fn main() -> std::process::ExitCode {

@@ -68,6 +68,23 @@ impl<'a> Claude<'a> {
             .env("TERM", "xterm-256color")
     }
 
+    /// Stores a made-up subscription login and the API's address in the config folder, where a
+    /// client finds them even under a scheduler's bare environment. Call it before `init`.
+    pub fn log_in(&self) {
+        let login = json!({ "claudeAiOauth": {
+            "accessToken": "dummy-token",
+            "expiresAt": 4_102_444_800_000_u64,
+            "scopes": ["user:inference", "user:profile"],
+            "subscriptionType": "max",
+        }});
+        let settings = json!({ "env": {
+            "ANTHROPIC_BASE_URL": self.url(),
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        }});
+        self.sandbox.write(self.sandbox.config.join(".credentials.json"), login.to_string());
+        self.sandbox.write(self.sandbox.config.join("settings.json"), settings.to_string());
+    }
+
     /// Where the scripted API listens.
     pub fn url(&self) -> &str {
         &self.api.url

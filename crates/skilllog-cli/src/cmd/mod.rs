@@ -1,12 +1,17 @@
 //! The arguments of `skilllog`, and the dispatcher. Each subcommand is one file.
 
+pub mod catch_up;
+pub mod completions;
+pub mod doctor;
 pub mod forget;
 pub mod hook;
+pub mod init;
 pub mod log;
 pub mod new;
 pub mod review;
 pub mod status;
 pub mod undo;
+pub mod uninstall;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
@@ -21,6 +26,7 @@ Examples:
 
 /// Makes Claude Code skills improve from real use
 #[derive(Parser)]
+#[group(skip)]
 #[command(name = "skilllog", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
 #[group(skip)]
 pub struct Arguments {
@@ -39,6 +45,11 @@ enum Command {
     Forget(forget::Arguments),
     New(new::Arguments),
     Hook(hook::Arguments),
+    Init(init::Arguments),
+    Uninstall(uninstall::Arguments),
+    Doctor(doctor::Arguments),
+    Completions(completions::Arguments),
+    CatchUp(catch_up::Arguments),
 }
 
 pub fn dispatch(arguments: Arguments, host: &Host) -> Result<()> {
@@ -50,5 +61,10 @@ pub fn dispatch(arguments: Arguments, host: &Host) -> Result<()> {
         Command::Forget(arguments) => forget::run(&arguments, host),
         Command::Hook(_) => hook::run(host),
         Command::New(arguments) => new::run(&arguments, host),
+        Command::Init(arguments) => init::run(&arguments, host),
+        Command::Uninstall(arguments) => uninstall::run(&arguments, host),
+        Command::Doctor(arguments) => doctor::run(&arguments, host),
+        Command::Completions(arguments) => completions::run(&arguments, host),
+        Command::CatchUp(arguments) => catch_up::run(&arguments, host),
     }
 }

@@ -1,0 +1,49 @@
+//! The one question that a command asks between showing its plan and acting on it.
+
+use anyhow::Result;
+use dialoguer::{Confirm, Select};
+use skilllog_host::{Host, failure};
+
+#[derive(clap::Args)]
+pub struct Consent {
+    /// Do it without asking
+    #[arg(long, short)]
+    pub yes: bool,
+    /// Show the plan and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
+impl Consent {
+    /// Whether to go on with the plan that was just shown.
+    pub fn confirm(&self, question: &str, host: &Host) -> Result<bool> {
+        let ask = || Confirm::new().with_prompt(question).default(false).interact_opt();
+        Ok(self.decide(host, || Ok(ask()?.filter(|&yes| yes).map(|_| 0)))?.is_some())
+    }
+
+    /// Which of `ways` to go on in, if any. `--yes` takes the first.
+    pub fn choose(&self, question: &str, ways: &[&str], host: &Host) -> Result<Option<usize>> {
+        let select = Select::new().with_prompt(question).items(ways).item("No").default(0);
+        self.decide(host, || Ok(select.interact_opt()?.filter(|&way| way < ways.len())))
+    }
+
+    fn decide(
+        &self,
+        host: &Host,
+        ask: impl FnOnce() -> Result<Option<usize>>,
+    ) -> Result<Option<usize>> {
+        let answer = match self {
+            Self { dry_run: true, .. } => None,
+            Self { yes: true, .. } => Some(0),
+            _ if host.printer.is_interactive() => ask()?,
+            _ => {
+                let message = "nothing was changed, because there is no terminal to ask on";
+                return Err(failure(message, "add --yes to go on without asking"));
+            }
+        };
+        if answer.is_none() {
+            host.printer.line("Nothing was changed.")?;
+        }
+        Ok(answer)
+    }
+}
