@@ -9,6 +9,7 @@ mod generated;
 mod invariants;
 mod new;
 mod observer;
+mod review;
 mod sandbox;
 mod schedule;
 mod setup;

@@ -9,3 +9,4 @@ mod client;
 mod curator;
 mod improve;
 mod setup;
+mod review;

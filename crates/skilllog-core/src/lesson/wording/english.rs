@@ -1,5 +1,8 @@
 //! Finds the instruction in an English sentence.
 
+/// A longer sentence that opens with "no" is taken for a reply, not a ban.
+const MAX_BAN_WORDS: usize = 6;
+
 /// Openings that carry only tone.
 #[rustfmt::skip]
 const FILLERS: &[&str] = &[
@@ -36,7 +39,7 @@ const BEFORE_VERB: &[(&str, &str)] = &[
     ("need to", ""), ("you have to", ""), ("we have to", ""), ("i want you to", ""), ("i need you to", ""), ("i'd rather", ""),
     ("i rather", ""), ("you forgot to", ""), ("forgot to", ""), ("you didn't", ""), ("you did not", ""), ("you didnt", ""),
     ("didn't", ""), ("did not", ""), ("why didn't you", ""), ("why don't you", ""), ("why not", ""), ("remember to", ""),
-    ("don't forget to", ""), ("you were supposed to", ""), ("did you", ""), ("we", ""), ("", ""),
+    ("don't forget to", ""), ("you were supposed to", ""), ("did you", ""), ("we", ""), ("no", ""), ("", ""),
 ];
 
 /// Openings that a noun follows.
@@ -79,7 +82,7 @@ pub(super) fn instruction(sentence: &str) -> Option<String> {
     // "That is wrong, always use pnpm": the order may be the second clause.
     order(rest).or_else(|| {
         let (fault, remedy) =
-            [", ", "; ", " - ", " — "].iter().find_map(|it| rest.split_once(it))?;
+            [": ", ", ", "; ", " - ", " — "].iter().find_map(|it| rest.split_once(it))?;
         let remedy = order(without_fillers(remedy))?;
         Some(if fault.split(' ').count() > 3 { format!("{remedy} ({fault})") } else { remedy })
     })
@@ -99,7 +102,8 @@ fn order(sentence: &str) -> Option<String> {
             })
         })
     };
-    with_verb.or_else(with_noun).or_else(|| is_rule(sentence).then(|| sentence.to_owned()))
+    let as_it_is = || (is_rule(sentence) || is_ban(sentence)).then(|| sentence.to_owned());
+    with_verb.or_else(with_noun).or_else(as_it_is)
 }
 
 /// "Titles must be short" and "don't yell" need no rewording.
@@ -111,6 +115,19 @@ fn is_rule(sentence: &str) -> bool {
         words.iter().take(8).any(|it| ["should", "shouldn't", "must"].contains(&it.as_str()));
     (has_modal && !is_question)
         || ["don't", "do not"].iter().any(|it| strip_start(sentence, it).is_some())
+}
+
+/// "No emoji in titles" forbids something, while "no output was written" reports a fault.
+fn is_ban(sentence: &str) -> bool {
+    const REPORTS: &[&str] = &[
+        "it", "that", "the", "this", "i", "you", "we", "change", "data", "errors", "idea", "luck",
+        "output", "problem",
+    ];
+    let lower = sentence.to_lowercase();
+    let words: Vec<&str> = lower.split([' ', '\'']).collect();
+    matches!(words[..], ["no", first, ..] if !REPORTS.contains(&first))
+        && words.len() <= MAX_BAN_WORDS
+        && !words.iter().any(|it| STATEMENT_VERBS.contains(it))
 }
 
 fn opens_with_verb(sentence: &str) -> bool {

@@ -34,14 +34,6 @@ pub(super) fn text(lesson: &Lesson) -> String {
     lines.into_iter().find(|line| line.chars().count() <= MAX_LESSON_CHARS).unwrap_or_default()
 }
 
-/// Whether the entry by itself says what to do, rather than only what went wrong.
-pub(super) fn instructs(evidence: &Evidence) -> bool {
-    evidence.source == Source::Manual
-        || evidence.rule.is_some()
-        || files::reminder(&[evidence]).is_some()
-        || instructions_in(&evidence.issue).is_some()
-}
-
 /// Manual entries share a lesson by category alone, so each different one gets its sentence.
 fn manual<'a>(evidence: impl Iterator<Item = &'a Evidence>) -> Option<String> {
     let mut said: Vec<Topic> = Vec::new();
@@ -109,22 +101,24 @@ fn instruction(sentence: &str) -> Option<String> {
     rewrite(&sentence).filter(|it| Topic::of_text(it).is_specific()).map(|it| finish(&it))
 }
 
-/// For words that only describe the fault.
+/// For words that only describe the fault, or give an order in a language that we cannot reword.
 fn warning(words: &str, category: Category) -> String {
     let words = excerpt(&files::without_mentions(words), MAX_TYPED_CHARS);
-    let words = words.trim_end_matches(['.', '。', '!', '！', ' ']);
-    match (is_japanese(words), category) {
-        (true, Category::MissingStep) => {
-            format!("「{words}」と指摘されたことがあるので、完了前に確認すること。")
-        }
-        (true, _) => format!("「{words}」と指摘されたことがあるので、繰り返さないこと。"),
-        (false, Category::MissingStep) => {
-            format!("Before finishing, make sure that the user need not say \"{words}\" again.")
-        }
-        (false, _) => {
-            format!("Avoid the mistake behind the correction \"{words}\" from an earlier run.")
-        }
+    let quote = trim_end(&words);
+    let stop = words[quote.len()..].chars().find(|&c| "?？…".contains(c));
+    if is_japanese(quote) {
+        let rule = if category == Category::MissingStep {
+            "完了前に確認すること"
+        } else {
+            "繰り返さないこと"
+        };
+        return format!(
+            "「{quote}{}」と指摘されたことがあるので、{rule}。",
+            String::from_iter(stop)
+        );
     }
+    let opening = if category == Category::MissingStep { "Before finishing, heed" } else { "Heed" };
+    format!("{opening} this earlier correction: \"{quote}{}\"", stop.unwrap_or(full_stop(quote)))
 }
 
 /// Unicode's sentence rules do not fit here: they need capitals, and they split `a != b`.
@@ -149,11 +143,7 @@ fn trim_end(sentence: &str) -> &str {
 /// One capital at the start, and one full stop at the end.
 fn finish(sentence: &str) -> String {
     let sentence = one_line(trim_end(sentence));
-    let stop = if sentence.ends_with(|c: char| c >= '\u{3000}' && !('가'..='힣').contains(&c)) {
-        '。'
-    } else {
-        '.'
-    };
+    let stop = full_stop(&sentence);
     let first_word = sentence.split(' ').next().unwrap_or_default().trim_end_matches(',');
     let is_plain_word = first_word.chars().all(|c| c.is_lowercase() || c == '\'');
     let mut rest = sentence.chars();
@@ -161,6 +151,11 @@ fn finish(sentence: &str) -> String {
         Some(first) if is_plain_word => format!("{}{}{stop}", first.to_uppercase(), rest.as_str()),
         _ => format!("{sentence}{stop}"),
     }
+}
+
+fn full_stop(sentence: &str) -> char {
+    let is_wide = |c: char| c >= '\u{3000}' && !('가'..='힣').contains(&c);
+    if sentence.ends_with(is_wide) { '。' } else { '.' }
 }
 
 fn append(text: &mut String, sentence: &str) {

@@ -20,6 +20,9 @@ fn requests_and_complaints_become_orders() {
         "Do not use yarn here. Always use pnpm.",
     );
     check(&["Nice. Headings should be sentence case"], "Headings should be sentence case.");
+    check(&["House rule: never rebase shared branches"], "Never rebase shared branches.");
+    check(&["no emoji in titles"], "No emoji in titles.");
+    check(&["no use tabs for indents"], "Use tabs for indents.");
     check(&["You missed the upgrade notes"], "Do not leave out the upgrade notes.");
     check(
         &["that's the staging bucket, use the prod bucket"],
@@ -41,12 +44,17 @@ fn japanese_requests_become_rules() {
 #[test]
 fn words_without_an_order_are_quoted() {
     check(
-        &["the totals ignore refunds."],
-        "Avoid the mistake behind the correction \"the totals ignore refunds\" from an earlier run.",
+        &["the totals ignore refunds..."],
+        "Heed this earlier correction: \"the totals ignore refunds.\"",
     );
     check(
-        &["Build is red on Windows"],
-        "Avoid the mistake behind the correction \"Build is red on Windows\" from an earlier run.",
+        &["Build is red on Windows?!"],
+        "Heed this earlier correction: \"Build is red on Windows?\"",
+    );
+    check(&["no invoices were sent"], "Heed this earlier correction: \"no invoices were sent.\"");
+    check(
+        &["合計が税抜のままです。"],
+        "「合計が税抜のままです」と指摘されたことがあるので、繰り返さないこと。",
     );
 }
 
