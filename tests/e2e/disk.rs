@@ -1,0 +1,60 @@
+//! Every writer meets a full disk and read-only folders. These need no client, but they mount
+//! file systems, in a namespace of their own.
+
+use crate::common::{Output, REPOSITORY};
+use crate::faults::{Trial, WRITERS, Writer};
+
+/// A writer that has not finished with this much room never will.
+const MAX_FREE_PAGES: usize = 200;
+
+const FOLDERS: [&str; 8] = [
+    ".",
+    ".claude/skilllog",
+    ".claude/skills",
+    ".claude/skills/auto/logs",
+    ".claude/skills/minutes",
+    "dotfiles",
+    "project",
+    "project/.claude/skills/notes",
+];
+
+#[test]
+#[ignore = "needs a mount namespace: just e2e"]
+fn a_disk_that_fills_at_any_point_loses_nothing() {
+    for writer in WRITERS {
+        let trial = Trial::new(writer);
+        let enough = (0..MAX_FREE_PAGES).find(|pages| run(&trial, writer, "free", &pages.to_string()));
+        assert!(enough.is_some_and(|pages| pages > 0), "{}: {enough:?}", writer.name);
+    }
+}
+
+#[test]
+#[ignore = "needs a mount namespace: just e2e"]
+fn a_read_only_folder_loses_nothing() {
+    for writer in WRITERS {
+        let trial = Trial::new(writer);
+        let finished = FOLDERS.map(|folder| run(&trial, writer, "read-only", folder));
+        assert!(!finished[0], "{} wrote to a read-only home", writer.name);
+    }
+}
+
+/// Whether the writer finished. If not, it must have said why.
+fn run(trial: &Trial, writer: &Writer, fault: &str, argument: &str) -> bool {
+    let script = format!("{REPOSITORY}/tests/e2e/disk.sh");
+    let output = trial.start_over(&[&script, fault, argument]).run();
+    let fault = format!("{fault} {argument}");
+    let has_finished = trial.check(&fault).has_finished;
+    let is_hook = writer.command == ["skill-observer"];
+    let is_told = if is_hook { is_silent(&output) } else { has_finished || names_the_cause(&output) };
+    assert!(is_told && output.code <= 1, "{}, {fault}:\n{output}", writer.name);
+    has_finished && output.code == 0
+}
+
+fn is_silent(output: &Output) -> bool {
+    output.code == 0 && output.stdout.is_empty() && output.stderr.is_empty()
+}
+
+fn names_the_cause(output: &Output) -> bool {
+    let causes = ["No space left", "Read-only file system", "Invalid cross-device link", "busy"];
+    output.code == 1 && causes.iter().any(|cause| output.stderr.contains(cause))
+}
