@@ -2,18 +2,21 @@
 
 use std::collections::BTreeSet;
 
-use serde::Serialize;
+use skilllog_core::observation::file_name;
 
-use crate::session::{Ending, Exchange, Opening, Session, Step, mentions_error};
+use crate::session::{Command, Ending, Exchange, Opening, Session, Step, mentions_error};
 
 /// A finished task with fewer tool calls is trivial.
 const TASK_CALLS: usize = 5;
 
-/// Fewer different commands that worked make no procedure.
+/// Fewer different commands that worked, routine ones apart, make no procedure.
 const PROCEDURE_COMMANDS: usize = 3;
 
 /// Turns further than this from the latest run are reviewed only if the detector flags them.
 const REVIEWED_TURNS: usize = 10;
+
+/// Files with these extensions, or with none, set tools up.
+const CONFIGURATION: &[&str] = &["cfg", "conf", "env", "ini", "json", "toml", "xml", "yaml", "yml"];
 
 /// With these a person says that a need will come back.
 const STANDING_WORDS: &[&str] = &[
@@ -34,8 +37,7 @@ const STANDING_WORDS: &[&str] = &[
     "手順",
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(into = "&str")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Trigger {
     /// A task of several tool calls was finished.
     Task,
@@ -93,32 +95,53 @@ pub fn find(session: &Session, position: usize) -> BTreeSet<Trigger> {
     found.into_iter().filter_map(|(trigger, holds)| holds.then_some(trigger)).collect()
 }
 
-/// A check that fails, and passes after an edit, is ordinary work. So something else must have run.
+/// A check that fails, and passes once the code is changed, is ordinary work. So the failure must
+/// have been got round by another command, or by a change of configuration.
 fn has_workaround(exchange: &Exchange) -> bool {
-    let mut failed = BTreeSet::new();
-    for command in exchange.commands().filter(|it| it.program.is_some()) {
-        match command.error {
-            Some(_) => drop(failed.insert(&command.text)),
-            None if !failed.is_empty() && !failed.remove(&command.text) => return true,
-            None => {}
+    let mut failed: Option<&Command> = None;
+    // The person may be the one who met the error.
+    let mut is_reported = mentions_error(&exchange.words);
+    let mut is_reconfigured = false;
+    exchange.steps.iter().any(|step| {
+        match step {
+            Step::Command(command) if command.program.is_none() => {}
+            Step::Command(command) if command.error.is_some() => {
+                (failed, is_reconfigured) = (Some(command), false)
+            }
+            Step::Command(command) => {
+                let gets_round = |failed: &Command| match failed.text == command.text {
+                    true => is_reconfigured,
+                    false => {
+                        failed.program == command.program
+                            || !failed.is_routine()
+                            || !command.is_routine()
+                    }
+                };
+                return failed.is_some_and(gets_round) || (is_reported && !command.is_routine());
+            }
+            Step::Quoted(_) => return is_reported,
+            Step::Edit(file) if is_configuration(file) => is_reconfigured = true,
+            Step::Edit(_) => (failed, is_reported) = (None, false),
+            _ => {}
         }
-    }
-    // The person reports an error, and a command deals with it.
-    mentions_error(&exchange.words) && !working_commands(exchange).is_empty()
+        false
+    })
+}
+
+fn is_configuration(file: &str) -> bool {
+    let name = file_name(file);
+    name.rsplit_once('.').is_none_or(|(stem, extension)| {
+        stem.is_empty() || stem.ends_with("config") || CONFIGURATION.contains(&extension)
+    })
 }
 
 fn has_procedure(exchange: &Exchange) -> bool {
-    let commands = working_commands(exchange).len();
-    let words = exchange.words.to_lowercase();
-    commands >= PROCEDURE_COMMANDS
-        || (commands + exchange.calls > 0 && STANDING_WORDS.iter().any(|it| words.contains(it)))
-}
-
-fn working_commands(exchange: &Exchange) -> BTreeSet<&String> {
     let commands = exchange.steps.iter().filter_map(|step| match step {
-        Step::Command(it) if it.program.is_some() && it.error.is_none() => Some(&it.text),
+        Step::Command(it) if !it.is_routine() && it.error.is_none() => Some(&it.text),
         Step::Quoted(text) => Some(text),
         _ => None,
     });
-    commands.collect()
+    let words = exchange.words.to_lowercase();
+    commands.collect::<BTreeSet<_>>().len() >= PROCEDURE_COMMANDS
+        || (exchange.calls > 0 && STANDING_WORDS.iter().any(|it| words.contains(it)))
 }

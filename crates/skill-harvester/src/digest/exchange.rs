@@ -12,7 +12,7 @@ use crate::trigger::Trigger;
 const STEPS_BYTES: usize = 3200;
 
 /// The room for steps where nothing suggests a workaround or a procedure.
-const PLAIN_STEPS_BYTES: usize = 700;
+const PLAIN_STEPS_BYTES: usize = 900;
 
 /// What is shown of a reply that teaches nothing and that no judged turn responds to.
 const PLAIN_CLOSING_CHARS: usize = 200;
@@ -104,6 +104,7 @@ fn steps(session: &Session, steps: &[Step]) -> Vec<(Worth, String)> {
             },
             Step::Quoted(command) => (Worth::Command, line("wrote $", command)),
             Step::Edit(_) => (Worth::Edit, line("edited", &edited(group))),
+            Step::Used(tool) => (Worth::Edit, line("used", tool)),
             Step::Remark(remark) => (Worth::Telling, line("agent:", remark)),
             Step::Refused(call) => (Worth::Essential, line("refused:", call)),
             Step::Run(id) => match session.run(id) {

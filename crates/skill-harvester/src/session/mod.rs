@@ -16,7 +16,7 @@ pub use self::shell::{Command, mentions_error};
 const WORDS_CHARS: usize = 500;
 
 /// Of a longer reply the middle is left out.
-const CLOSING_CHARS: usize = 420;
+const CLOSING_CHARS: usize = 520;
 
 #[derive(Debug, Default)]
 pub struct Session {
@@ -46,11 +46,11 @@ pub struct Exchange {
     pub entry: Evidence,
     /// The detector takes it for a correction, of a skill or not.
     pub is_correction: bool,
-    /// The agent's first words, if it had more to say later.
+    /// What the agent said before it set to work.
     pub reaction: String,
     pub steps: Vec<Step>,
     pub calls: usize,
-    /// The agent's last words.
+    /// What the agent said after its last call.
     pub closing: String,
     pub ending: Ending,
     /// The user asked to have it forgotten.
@@ -90,7 +90,9 @@ pub enum Step {
     Quoted(String),
     /// A file was changed.
     Edit(String),
-    /// What the agent made of the failure just before.
+    /// A subagent was started, or a tool of an MCP server called.
+    Used(String),
+    /// What the agent made of the failure before, or said about the refused call after.
     Remark(String),
     /// A call that the person refused.
     Refused(String),
@@ -120,13 +122,12 @@ impl Session {
     }
 }
 
-impl Exchange {
-    pub fn commands(&self) -> impl Iterator<Item = &Command> {
-        self.steps.iter().filter_map(|step| match step {
-            Step::Command(command) => Some(command),
-            _ => None,
-        })
-    }
+/// Markdown without the marks that only lay it out, which would crowd its words out of a digest.
+fn prose(markdown: &str) -> String {
+    let text = redact(markdown).replace("**", "");
+    let lines = text.lines().map(str::trim).filter(|line| !line.starts_with("```"));
+    let lines = lines.filter(|line| line.chars().any(char::is_alphanumeric));
+    lines.flat_map(|line| [line.trim_start_matches('#'), " "]).collect()
 }
 
 /// Redaction comes first, since half a secret is no longer recognized.

@@ -5,7 +5,10 @@ use std::path::Path;
 use skilllog_core::text::{excerpt, redact};
 
 /// A longer command is cut.
-const COMMAND_CHARS: usize = 260;
+const COMMAND_CHARS: usize = 320;
+
+/// A command with a here-document is mostly a message or a script, and is cut sooner.
+const DOCUMENT_CHARS: usize = 200;
 
 /// A longer error is cut.
 const ERROR_CHARS: usize = 220;
@@ -24,6 +27,27 @@ const LOOKING: &[&str] = &[
 /// Subcommands of git that every agent knows.
 const EVERYDAY_GIT: &[&str] =
     &["add", "branch", "diff", "log", "ls-files", "remote", "rev-parse", "show", "status"];
+
+/// A command with one of these words is part of every day's work.
+const ROUTINE_WORDS: &[&str] = &[
+    "build",
+    "check",
+    "clippy",
+    "commit",
+    "fmt",
+    "format",
+    "help",
+    "lint",
+    "list",
+    "push",
+    "pytest",
+    "test",
+    "tsc",
+    "typecheck",
+    "vet",
+    "view",
+    "vitest",
+];
 
 /// A line with one of these, in any letter case, says what went wrong.
 const ERROR_WORDS: &[&str] = &[
@@ -53,6 +77,8 @@ pub struct Command {
     pub text: String,
     /// The first program that does more than look around, with its subcommand if it is git's.
     pub program: Option<String>,
+    /// The exit code may be that of something other than the program.
+    pub may_hide_failure: bool,
     /// What went wrong, if it failed.
     pub error: Option<String>,
 }
@@ -60,17 +86,33 @@ pub struct Command {
 impl Command {
     pub fn new(source: &str, cwd: &Path) -> Self {
         let text = redact(&localize(source, cwd)).replace("\\\n", " ");
+        let lines: Vec<&str> =
+            without_pager(&text).lines().filter(|it| !it.trim().is_empty()).collect();
+        let max_chars = if text.contains("<<") { DOCUMENT_CHARS } else { COMMAND_CHARS };
+        let program = program(&text);
         Self {
-            program: program(&text),
-            text: excerpt(&text.trim().replace('\n', " ⏎ "), COMMAND_CHARS),
+            may_hide_failure: program.is_some() && text.contains(['|', ';']),
+            program,
+            text: excerpt(&lines.join(" ⏎ "), max_chars),
             error: None,
         }
     }
 
-    /// Whether the exit code may be that of something other than the program.
-    pub fn may_hide_failure(&self) -> bool {
-        self.program.is_some() && self.text.contains(['|', ';'])
+    /// Whether it builds, checks, commits or looks, as an agent does without being told how.
+    pub fn is_routine(&self) -> bool {
+        let mut words = self.text.split(|c: char| !c.is_alphanumeric());
+        self.program.is_none() || words.any(|word| ROUTINE_WORDS.contains(&word))
     }
+}
+
+/// Agents add these to keep the output short, and vary them from one try to the next.
+fn without_pager(command: &str) -> &str {
+    let is_pager = |(_, last): &(&str, &str)| {
+        let mut words = last.split_whitespace();
+        matches!(words.next(), Some("head" | "tail")) && words.count() <= 2
+    };
+    let command = command.rsplit_once('|').filter(is_pager).map_or(command, |it| it.0);
+    command.trim_end().trim_end_matches("2>&1").trim_end()
 }
 
 /// `text` with the paths under `cwd` made relative, and without a leading `cd` to there.

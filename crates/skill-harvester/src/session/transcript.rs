@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use skilllog_core::layout::Layout;
 use skilllog_core::observation::{self, Resolver};
-use skilllog_core::text::{excerpt, is_japanese, redact};
+use skilllog_core::text::{both_ends, excerpt, is_japanese, redact};
 use skilllog_core::transcript::{
     self, Arrival, Call, Conversation, Effect, Event, Item, Outcome, Record, Stamp, Turn, Words,
 };
@@ -14,12 +14,12 @@ use skilllog_core::{At, Result, id, repo};
 use skilllog_detector::Model;
 
 use super::{
-    CLOSING_CHARS, Command, Ending, Exchange, Opening, Session, SkillRun, Step, WORDS_CHARS, shell,
-    shorten,
+    CLOSING_CHARS, Command, Ending, Exchange, Opening, Session, SkillRun, Step, WORDS_CHARS, prose,
+    shell, shorten,
 };
 
 /// What is kept of a paste, of the agent's words between calls, and of a skill's text.
-const GLIMPSE_CHARS: usize = 180;
+const GLIMPSE_CHARS: usize = 220;
 
 /// Further steps of one exchange push out those in its middle, so that memory stays bounded.
 const MAX_STEPS: usize = 1000;
@@ -50,10 +50,12 @@ struct Reader<'a> {
     awaited: Vec<(Stamp, Words, usize)>,
     /// The calls of this exchange that have no outcome yet, by their ids.
     calls: Vec<(String, Pending)>,
-    /// The call whose failure came last, in case a refusal follows.
-    failed: Option<Pending>,
+    /// The call whose failure came last, and the steps before it, in case a refusal follows.
+    failed: Option<(Pending, usize)>,
     /// The agent's last text, not yet redacted.
     text: String,
+    /// No call has followed that text.
+    is_text_last: bool,
     has_reply: bool,
     is_after_failure: bool,
     cwd: PathBuf,
@@ -77,6 +79,7 @@ impl<'a> Reader<'a> {
             calls: Vec::new(),
             failed: None,
             text: String::new(),
+            is_text_last: false,
             has_reply: false,
             is_after_failure: false,
             cwd: PathBuf::new(),
@@ -146,8 +149,8 @@ impl<'a> Reader<'a> {
     }
 
     fn close(&mut self) {
-        if let Some(exchange) = self.session.exchanges.last_mut() {
-            exchange.closing = shorten(&self.text, CLOSING_CHARS);
+        if let Some(exchange) = self.session.exchanges.last_mut().filter(|_| self.is_text_last) {
+            exchange.closing = both_ends(&prose(&self.text), CLOSING_CHARS);
         }
         self.text.clear();
         (self.has_reply, self.is_after_failure) = (false, false);
@@ -166,18 +169,20 @@ impl<'a> Reader<'a> {
     }
 
     fn text(&mut self, text: &str) {
-        let previous = std::mem::replace(&mut self.text, text.to_owned());
+        text.clone_into(&mut self.text);
+        self.is_text_last = true;
         let exchange = self.current();
-        if exchange.reaction.is_empty() && !previous.is_empty() {
-            exchange.reaction = excerpt(&redact(&previous), GLIMPSE_CHARS);
-        }
         exchange.size += 1;
         exchange.ending = Ending::Replied;
     }
 
     fn call(&mut self, call: Call) {
-        if self.current().ending == Ending::Replied && std::mem::take(&mut self.is_after_failure) {
-            self.step(Step::Remark(excerpt(&redact(&self.text), GLIMPSE_CHARS)));
+        if std::mem::take(&mut self.is_text_last) {
+            if std::mem::take(&mut self.is_after_failure) {
+                self.step(Step::Remark(glimpse(&self.text)));
+            } else if self.current().reaction.is_empty() && self.current().steps.is_empty() {
+                self.current().reaction = glimpse(&self.text);
+            }
         }
         let exchange = self.current();
         exchange.size += 1;
@@ -191,11 +196,12 @@ impl<'a> Reader<'a> {
         let id = outcome.call_id();
         let Some(position) = self.calls.iter().rposition(|(call, _)| *call == id) else { return };
         let (_, call) = self.calls.remove(position);
+        let steps = self.current().steps.len();
         match call.effect {
             Effect::Command => {
                 let mut command = Command::new(&call.target, &self.cwd);
                 let is_hidden =
-                    || command.may_hide_failure() && shell::reports_failure(&outcome.text());
+                    || command.may_hide_failure && shell::reports_failure(&outcome.text());
                 if outcome.is_error() || is_hidden() {
                     command.error = Some(shell::summarize_error(&outcome.text(), &self.cwd));
                 }
@@ -206,18 +212,30 @@ impl<'a> Reader<'a> {
             Effect::Edit if !outcome.is_error() => {
                 self.step(Step::Edit(self.path(&call.target)));
             }
+            Effect::Delegate => {
+                self.step(Step::Used(self.path(&format!("a subagent: {}", call.target))))
+            }
+            Effect::Other if call.tool.starts_with("mcp__") => {
+                let error =
+                    outcome.is_error().then(|| shell::summarize_error(&outcome.text(), &self.cwd));
+                let ending =
+                    error.map(|error| format!(", which failed: {error}")).unwrap_or_default();
+                self.step(Step::Used(self.path(&call.tool) + &ending));
+            }
             _ => {}
         }
-        self.failed = outcome.is_error().then_some(call);
+        self.failed = outcome.is_error().then_some((call, steps));
     }
 
     /// The outcome just before was no failure of the call: the person turned it down.
     fn refusal(&mut self) {
         self.is_after_failure = false;
         self.current().ending = Ending::Stopped;
-        let Some(call) = self.failed.take() else { return };
-        if call.effect == Effect::Command {
-            self.current().steps.pop();
+        let Some((call, steps)) = self.failed.take() else { return };
+        self.current().steps.truncate(steps);
+        let remark = glimpse(&self.text);
+        if remark != self.current().reaction {
+            self.step(Step::Remark(remark));
         }
         self.step(Step::Refused(self.path(&format!("{} {}", call.tool, call.target))));
     }
@@ -244,7 +262,7 @@ impl<'a> Reader<'a> {
         self.session.runs.push(SkillRun {
             fact,
             exchange: self.session.exchanges.len() - 1,
-            opening: excerpt(&redact(&run.body), GLIMPSE_CHARS),
+            opening: glimpse(&run.body),
             is_japanese: is_japanese(&run.body),
         });
     }
@@ -276,4 +294,8 @@ impl<'a> Reader<'a> {
             ..self.session
         }
     }
+}
+
+fn glimpse(markdown: &str) -> String {
+    excerpt(&prose(markdown), GLIMPSE_CHARS)
 }

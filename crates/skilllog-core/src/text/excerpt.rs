@@ -29,7 +29,12 @@ pub fn both_ends(text: &str, max_chars: usize) -> String {
     }
     let ending_chars = max_chars * 2 / 5;
     let ending = line.char_indices().nth_back(ending_chars.saturating_sub(2)).map_or(0, |it| it.0);
-    format!("{} {}", excerpt(&line, max_chars - ending_chars), line[ending..].trim_start())
+    let ending = &line[ending..];
+    // The rest of a word that was cut tells nothing, unless the script has no spaces.
+    let cut_word = ending.split_once(' ').filter(|(rest, _)| rest.is_ascii());
+    let ending =
+        cut_word.filter(|(_, after)| after.len() > ending.len() / 2).map_or(ending, |it| it.1);
+    format!("{} {}", excerpt(&line, max_chars - ending_chars), ending.trim_start())
 }
 
 /// [`printable`] text, trimmed, with each run of whitespace folded to one space.
