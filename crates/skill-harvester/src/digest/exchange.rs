@@ -11,7 +11,7 @@ use crate::trigger::Trigger;
 /// The steps of one exchange get this much room, and the least telling ones go first.
 const STEPS_BYTES: usize = 3200;
 
-/// The room for steps where nothing suggests a workaround or a procedure.
+/// The room for steps where nothing failed and nothing suggests a procedure.
 const PLAIN_STEPS_BYTES: usize = 900;
 
 /// What is shown of a reply that teaches nothing and that no judged turn responds to.
@@ -24,8 +24,10 @@ const EDITED_FILES: usize = 4;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Worth {
     Essential,
-    /// A failure, what the agent made of it, or what worked next.
-    Telling,
+    /// What worked after a failure.
+    Fix,
+    Failure,
+    Remark,
     Command,
     Edit,
 }
@@ -53,10 +55,9 @@ pub fn show(
         text += &line("agent:", &exchange.reaction);
     }
     let teaches = triggers.contains(&Trigger::Workaround) || triggers.contains(&Trigger::Procedure);
-    text += &fit(
-        steps(session, &exchange.steps),
-        if teaches { STEPS_BYTES } else { PLAIN_STEPS_BYTES },
-    );
+    let steps = steps(session, &exchange.steps);
+    let has_failure = steps.iter().any(|(worth, _)| *worth == Worth::Failure);
+    text += &fit(steps, if teaches || has_failure { STEPS_BYTES } else { PLAIN_STEPS_BYTES });
     text += &match teaches || is_answered || exchange.is_correction {
         true => line("agent:", &exchange.closing),
         false => line("agent:", &both_ends(&exchange.closing, PLAIN_CLOSING_CHARS)),
@@ -81,7 +82,7 @@ fn steps(session: &Session, steps: &[Step]) -> Vec<(Worth, String)> {
     let steps: Vec<&Step> = steps.iter().filter(is_shown).collect();
     // The programs that have failed and not worked since.
     let mut broken = BTreeSet::new();
-    let mut seen = BTreeSet::new();
+    let mut seen: Vec<(Worth, String)> = Vec::new();
     let mut is_after_failure = false;
     for group in steps.chunk_by(|a, b| matches!((a, b), (Step::Edit(_), Step::Edit(_)))) {
         let (worth, text) = match group[0] {
@@ -89,15 +90,15 @@ fn steps(session: &Session, steps: &[Step]) -> Vec<(Worth, String)> {
                 Some(error) => {
                     broken.insert(&command.program);
                     is_after_failure = true;
-                    // When it works later, that is news again.
-                    seen.remove(&line("ok $", &command.text));
-                    (Worth::Telling, line("failed $", &command.text) + &line("  error:", error))
+                    // What is done about it is news, even if it was done before.
+                    seen.retain(|(worth, _)| *worth == Worth::Failure);
+                    (Worth::Failure, line("failed $", &command.text) + &line("  error:", error))
                 }
                 None => {
                     let is_fix =
                         broken.remove(&command.program) | std::mem::take(&mut is_after_failure);
                     (
-                        if is_fix { Worth::Telling } else { Worth::Command },
+                        if is_fix { Worth::Fix } else { Worth::Command },
                         line("ok $", &command.text),
                     )
                 }
@@ -105,14 +106,15 @@ fn steps(session: &Session, steps: &[Step]) -> Vec<(Worth, String)> {
             Step::Quoted(command) => (Worth::Command, line("wrote $", command)),
             Step::Edit(_) => (Worth::Edit, line("edited", &edited(group))),
             Step::Used(tool) => (Worth::Edit, line("used", tool)),
-            Step::Remark(remark) => (Worth::Telling, line("agent:", remark)),
+            Step::Remark(remark) => (Worth::Remark, line("agent:", remark)),
             Step::Refused(call) => (Worth::Essential, line("refused:", call)),
             Step::Run(id) => match session.run(id) {
                 Some(run) => (Worth::Essential, format!("  {}\n", show_run(run))),
                 None => continue,
             },
         };
-        if seen.insert(text.clone()) {
+        if seen.iter().all(|(_, earlier)| *earlier != text) {
+            seen.push((worth, text.clone()));
             lines.push((worth, text));
         }
     }
@@ -149,7 +151,7 @@ fn fit(lines: Vec<(Worth, String)>, mut room: usize) -> String {
     let mut text = String::new();
     let left_out = lines.iter().zip(&is_kept).filter(|(it, kept)| !**kept && it.0 != Worth::Edit);
     if let count @ 1.. = left_out.count() {
-        text = format!("  ({count} steps left out)\n");
+        text = format!("  (steps left out: {count})\n");
     }
     text.extend(
         lines.into_iter().zip(is_kept).filter_map(|((_, line), kept)| kept.then_some(line)),

@@ -6,8 +6,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::sync::Arc;
 
-use skilllog_core::observation::file_name;
-use skilllog_core::text::{excerpt, redact};
+use skilllog_core::text::{both_ends, redact};
 
 use crate::session::{Exchange, Session, SkillRun};
 use crate::trigger::{self, Trigger};
@@ -18,8 +17,8 @@ const DIGEST_BYTES: usize = 12_000;
 /// A digest names this many of the runs that began before it, besides those that are flagged.
 const EARLIER_RUNS: usize = 4;
 
-/// A longer name of a project is cut.
-const PROJECT_CHARS: usize = 60;
+/// A longer path of a project is cut. Its last part alone may be a worktree's random name.
+const PROJECT_CHARS: usize = 120;
 
 #[derive(Debug)]
 pub struct Digest {
@@ -141,7 +140,7 @@ impl Digest {
         let project = self.session.project.to_string_lossy();
         let place = match redact(&project).as_str() {
             "" => "a chat".to_owned(),
-            path => format!("project {}", excerpt(file_name(path), PROJECT_CHARS)),
+            path => both_ends(path, PROJECT_CHARS),
         };
         let triggers: Vec<&str> = self.triggers.iter().map(|&it| it.into()).collect();
         let mut text = format!("## Session in {place}; triggers: {}\n", triggers.join(", "));

@@ -6,14 +6,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use rustc_hash::FxHashSet;
+use skilllog_core::auto;
 use skilllog_core::fact::{Evidence, Scope, Source, Verdict};
 use skilllog_core::facts::Facts;
 use skilllog_core::layout::Layout;
+use skilllog_core::lesson::{self, Lesson};
 use skilllog_core::settings::Settings;
 use skilllog_core::skill::catalog::{self, Skill};
 use skilllog_core::text::terms::terms;
 use skilllog_core::text::{excerpt, redact};
-use skilllog_core::{auto, lesson};
 
 use crate::digest::{Digest, escape_mentions};
 use crate::session::SkillRun;
@@ -64,8 +65,9 @@ impl<'a> Library<'a> {
         for run in digests.iter().flat_map(Digest::runs) {
             ran.entry((&run.fact.skill, &run.fact.scope)).or_insert(run);
         }
+        let shown = digests.iter().flat_map(Digest::exchanges).map(|it| &*it.entry.id).collect();
         let mut text = String::new();
-        let lines = ran.values().map(|run| self.show_ran(run, room / 2 / ran.len()));
+        let lines = ran.values().map(|run| self.show_ran(run, &shown, room / 2 / ran.len()));
         append(&mut text, "\n# Skills that ran\n", lines, room / 2);
 
         let mut others = self.by_relevance(digests);
@@ -77,26 +79,29 @@ impl<'a> Library<'a> {
             format!("- {}{state}: {description}\n", name(&it.name))
         });
         let limit = text.len() + (room - text.len()) / 2;
-        let shown = append(&mut text, "\n# Other skills\n", described, limit);
-        let names = others[shown..].iter().map(|it| format!("{}\n", name(&it.name)));
+        let count = append(&mut text, "\n# Other skills\n", described, limit);
+        let names = others[count..].iter().map(|it| format!("{}\n", name(&it.name)));
         append(&mut text, "\n# Further skills, by name\n", names, room);
         text
     }
 
-    fn show_ran(&self, run: &SkillRun, room: usize) -> String {
+    fn show_ran(&self, run: &SkillRun, shown: &FxHashSet<&str>, room: usize) -> String {
         let language = if run.is_japanese { " (in Japanese)" } else { "" };
         let mut text = format!("- {}{language}: {}\n", name(&run.fact.skill), run.opening);
-        let lessons = self.lessons(&run.fact.skill, &run.fact.scope).into_iter().take(LESSONS);
+        let lessons =
+            self.lessons(&run.fact.skill, &run.fact.scope, shown).into_iter().take(LESSONS);
         append(&mut text, "", lessons.map(|it| format!("  lesson: {}\n", redact(&it))), room);
         text
     }
 
     /// The wording of the lessons that wait, best supported first, then of those in force.
-    fn lessons(&self, skill: &str, scope: &Scope) -> Vec<String> {
+    /// The entries `shown` for review are left out, or each would be offered its own words.
+    fn lessons(&self, skill: &str, scope: &Scope, shown: &FxHashSet<&str>) -> Vec<String> {
         let Some(facts) = self.facts else { return Vec::new() };
         let is_about = |it: &&Evidence| it.skill == skill && it.scope == *scope;
         let mut evidence: Vec<&Evidence> = facts.evidence.iter().filter(is_about).collect();
         evidence.retain(|it| it.rule.is_some() || it.reusable || it.source == Source::Manual);
+        evidence.retain(|it| !shown.contains(&*it.id));
         evidence.sort_by_key(|it| Reverse(it.timestamp));
         let evidence: Vec<Evidence> = evidence.into_iter().take(RECENT_ENTRIES).cloned().collect();
         let decisions = facts.decisions.iter().filter(|it| it.skill == skill && it.scope == *scope);
@@ -106,7 +111,7 @@ impl<'a> Library<'a> {
         let mut waiting: Vec<_> = analysis.ready.iter().chain(&analysis.pending).collect();
         waiting.sort_by_key(|it| Reverse(it.votes));
         let accepted = decisions.iter().filter(|it| it.verdict == Verdict::Accepted);
-        let waiting = waiting.into_iter().take(LESSONS).map(|it| it.text());
+        let waiting = waiting.into_iter().filter_map(wording).take(LESSONS);
         waiting.chain(accepted.map(|it| it.text.clone())).collect()
     }
 
@@ -126,6 +131,12 @@ impl<'a> Library<'a> {
         });
         skills
     }
+}
+
+/// The analyzer quotes a correction that it cannot turn into an instruction. That is no wording to copy.
+fn wording(lesson: &Lesson) -> Option<String> {
+    let is_written = lesson.evidence.iter().any(|it| it.source != Source::AutoObserver);
+    Some(lesson.text()).filter(|text| is_written || !text.contains(['"', '「']))
 }
 
 fn name(name: &str) -> String {

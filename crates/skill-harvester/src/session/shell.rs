@@ -16,12 +16,12 @@ const ERROR_CHARS: usize = 220;
 /// An error is told by this many lines of the output at most.
 const ERROR_LINES: usize = 3;
 
-/// Programs that only look around, or only glue others together.
+/// Programs that only look around, make a folder, or glue others together.
 const LOOKING: &[&str] = &[
     "[", "awk", "basename", "cat", "cd", "cut", "date", "diff", "do", "done", "du", "echo", "else",
-    "fd", "fi", "file", "find", "for", "grep", "head", "if", "jq", "ls", "printf", "pwd", "rg",
-    "sed", "sleep", "sort", "stat", "tail", "test", "then", "tr", "tree", "true", "uniq", "wc",
-    "which", "xargs",
+    "fd", "fi", "file", "find", "for", "grep", "head", "if", "jq", "ls", "mkdir", "printf", "pwd",
+    "rg", "sed", "sleep", "sort", "stat", "tail", "test", "then", "tr", "tree", "true", "uniq",
+    "wc", "which", "xargs",
 ];
 
 /// Subcommands of git that every agent knows.
@@ -32,6 +32,7 @@ const EVERYDAY_GIT: &[&str] =
 const ROUTINE_WORDS: &[&str] = &[
     "build",
     "check",
+    "chmod",
     "clippy",
     "commit",
     "fmt",
@@ -40,6 +41,8 @@ const ROUTINE_WORDS: &[&str] = &[
     "lint",
     "list",
     "push",
+    "rm",
+    "status",
     "pytest",
     "test",
     "tsc",
@@ -53,6 +56,7 @@ const ROUTINE_WORDS: &[&str] = &[
 const ERROR_WORDS: &[&str] = &[
     "error",
     "fatal",
+    "bug:",
     "fail",
     "denied",
     "not found",
@@ -141,7 +145,7 @@ pub fn mentions_error(text: &str) -> bool {
 pub fn summarize_error(output: &str, cwd: &Path) -> String {
     let output = redact(&localize(output, cwd));
     let mut lines: Vec<&str> = output.lines().map(str::trim).collect();
-    lines.retain(|line| line.chars().any(char::is_alphanumeric));
+    lines.retain(|line| line.chars().any(char::is_alphanumeric) && !line.starts_with(['✓', '✔']));
     if lines.len() > 1 && lines[0].starts_with("Exit code ") {
         lines.remove(0);
     }
@@ -150,7 +154,9 @@ pub fn summarize_error(output: &str, cwd: &Path) -> String {
         telling.extend(lines.iter().filter(|line| mentions_error(line)).take(ERROR_LINES));
     }
     if telling.is_empty() {
-        telling = lines.split_off(lines.len().saturating_sub(ERROR_LINES));
+        // Some programs give the reason first, and others last.
+        let last = lines.len().saturating_sub(ERROR_LINES - 1).max(1);
+        telling.extend(lines.iter().take(1).chain(lines.iter().skip(last)));
     }
     telling.dedup();
     excerpt(&telling.join(" ⏎ "), ERROR_CHARS)

@@ -140,7 +140,11 @@ impl<'a> Reader<'a> {
     fn open(&mut self, record: &Record, opening: Opening, text: &str) {
         self.close();
         let stamp = self.note_place(record);
-        let words = shorten(text, WORDS_CHARS);
+        let words = match opening {
+            // A plan ends with the client's own remarks.
+            Opening::Brief => excerpt(&prose(text), WORDS_CHARS),
+            _ => shorten(text, WORDS_CHARS),
+        };
         let id = id::of(&[&stamp.timestamp.to_string(), &words]);
         let mut entry = observation::entry(id.clone(), &stamp);
         entry.issue.clone_from(&words);
