@@ -216,3 +216,15 @@ fn what_is_forgotten_leaves_no_text_and_does_not_come_back() {
         assert_eq!(sandbox.run("skilllog", &["--json"]).json()["skills"][0]["runs"], 2);
     }
 }
+
+#[test]
+fn the_demo_shows_the_loop_and_leaves_the_home_alone() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .run("skilllog", &["demo"])
+        .success()
+        .says("database migrations")
+        .says("working: 3 of 4")
+        .says("担当者");
+    assert!(!sandbox.config.join("skilllog").exists());
+}

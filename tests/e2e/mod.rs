@@ -8,5 +8,5 @@ mod auto_skills;
 mod client;
 mod curator;
 mod improve;
-mod setup;
 mod review;
+mod setup;

@@ -97,10 +97,7 @@ fn steps(session: &Session, steps: &[Step]) -> Vec<(Worth, String)> {
                 None => {
                     let is_fix =
                         broken.remove(&command.program) | std::mem::take(&mut is_after_failure);
-                    (
-                        if is_fix { Worth::Fix } else { Worth::Command },
-                        line("ok $", &command.text),
-                    )
+                    (if is_fix { Worth::Fix } else { Worth::Command }, line("ok $", &command.text))
                 }
             },
             Step::Quoted(command) => (Worth::Command, line("wrote $", command)),

@@ -126,7 +126,9 @@ impl Session {
 fn prose(markdown: &str) -> String {
     // Every second part is code, where `**` is a glob.
     let parts = markdown.split('`').zip([false, true].into_iter().cycle());
-    let plain = |(part, is_code): (&str, bool)| if is_code { part.to_owned() } else { part.replace("**", "") };
+    let plain = |(part, is_code): (&str, bool)| {
+        if is_code { part.to_owned() } else { part.replace("**", "") }
+    };
     let text = redact(&parts.map(plain).collect::<Vec<_>>().join("`"));
     let lines = text.lines().map(str::trim).filter(|line| !line.starts_with("```"));
     let lines = lines.filter(|line| line.chars().any(char::is_alphanumeric));

@@ -2,6 +2,7 @@
 
 pub mod catch_up;
 pub mod completions;
+pub mod demo;
 pub mod doctor;
 pub mod forget;
 pub mod hook;
@@ -39,6 +40,7 @@ pub struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Status(status::Arguments),
+    Demo(demo::Arguments),
     Review(review::Arguments),
     Undo(undo::Arguments),
     Log(log::Arguments),
@@ -55,6 +57,7 @@ enum Command {
 pub fn dispatch(arguments: Arguments, host: &Host) -> Result<()> {
     match arguments.command.unwrap_or(Command::Status(arguments.status)) {
         Command::Status(arguments) => status::run(&arguments, host),
+        Command::Demo(arguments) => demo::run(&arguments, host),
         Command::Review(arguments) => review::run(&arguments, host),
         Command::Undo(arguments) => undo::run(&arguments, host),
         Command::Log(arguments) => log::run(&arguments, host),

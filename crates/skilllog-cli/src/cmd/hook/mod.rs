@@ -1,5 +1,6 @@
 //! `skilllog hook`: runs in the user's way, so it is quick, and silent when it has nothing.
 
+mod fork;
 mod notice;
 mod wire;
 
@@ -42,13 +43,17 @@ pub fn run(host: &Host) -> Result<()> {
 fn answer(host: &Host) -> Result<()> {
     let payload: Payload = hook::payload()?;
     let store = host.store()?;
-    let reply = match payload.event() {
-        Event::SessionStart => notice::line(&store, host)?.map(|line| wire::for_person(&line)),
-        Event::SkillRun(name) => {
-            let cwd = payload.cwd.as_ref().unwrap_or(&host.cwd);
-            handover::text(&store, &name, cwd)?.map(|text| payload.for_model(&text))
+    let cwd = payload.cwd.as_ref().unwrap_or(&host.cwd);
+    let skill = match payload.event() {
+        Event::SessionStart => {
+            let line = notice::line(&store, host)?;
+            return line.map_or(Ok(()), |line| host.printer.json(&wire::for_person(&line)));
         }
+        Event::SkillCall(name) => return fork::expect(&store, &payload.turn(), &name, cwd),
+        Event::SkillRun(name) => Some(name),
+        Event::SubagentStart => fork::take(&store, &payload.turn())?,
         Event::Other => None,
     };
-    reply.map_or(Ok(()), |reply| host.printer.json(&reply))
+    let text = skill.map(|name| handover::text(&store, &name, cwd)).transpose()?.flatten();
+    text.map_or(Ok(()), |text| host.printer.json(&payload.for_model(&text)))
 }

@@ -9,6 +9,10 @@ use serde_json::{Value, json};
 pub struct Payload {
     hook_event_name: String,
     pub cwd: Option<PathBuf>,
+    #[serde(default)]
+    session_id: String,
+    #[serde(default)]
+    prompt_id: String,
     source: Option<String>,
     command_name: Option<String>,
     tool_input: Option<Value>,
@@ -19,6 +23,9 @@ pub enum Event {
     SessionStart,
     /// The skill of this name is being loaded.
     SkillRun(String),
+    /// The model is about to call the skill of this name.
+    SkillCall(String),
+    SubagentStart,
     Other,
 }
 
@@ -26,15 +33,24 @@ impl Payload {
     pub fn event(&self) -> Event {
         let is_attended =
             std::env::var_os("CLAUDE_CODE_SESSION_ATTENDED").is_none_or(|it| it != "0");
-        let skill = match self.hook_event_name.as_str() {
+        let called = || self.tool_input.as_ref()?["skill"].as_str().map(str::to_owned);
+        match self.hook_event_name.as_str() {
             "SessionStart" if is_attended && self.source.as_deref() != Some("compact") => {
-                return Event::SessionStart;
+                Event::SessionStart
             }
-            "UserPromptExpansion" => self.command_name.as_deref(),
-            "PostToolUse" => self.tool_input.as_ref().and_then(|input| input["skill"].as_str()),
-            _ => None,
-        };
-        skill.map_or(Event::Other, |name| Event::SkillRun(name.to_owned()))
+            "UserPromptExpansion" => {
+                self.command_name.clone().map_or(Event::Other, Event::SkillRun)
+            }
+            "PreToolUse" => called().map_or(Event::Other, Event::SkillCall),
+            "PostToolUse" => called().map_or(Event::Other, Event::SkillRun),
+            "SubagentStart" => Event::SubagentStart,
+            _ => Event::Other,
+        }
+    }
+
+    /// The same for every hook between one prompt and the next.
+    pub fn turn(&self) -> String {
+        format!("{} {}", self.session_id, self.prompt_id)
     }
 
     /// Sent to the model, and not shown.

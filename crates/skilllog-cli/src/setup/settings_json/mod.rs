@@ -18,11 +18,13 @@ use super::plan::Addition;
 const ALLOW_RULES: [&str; 2] = ["Bash(skilllog new:*)", "Read(/skills/auto/**)"];
 
 /// Every hook that we install.
-pub const HOOKS: [Hook; 4] = [
+pub const HOOKS: [Hook; 6] = [
     Hook { event: "SessionEnd", program: "skill-observer", args: &[], ..Hook::SKILLLOG },
     Hook { event: "SessionStart", ..Hook::SKILLLOG },
     Hook { event: "PostToolUse", matcher: Some("Skill"), ..Hook::SKILLLOG },
     Hook { event: "UserPromptExpansion", ..Hook::SKILLLOG },
+    Hook { event: "PreToolUse", matcher: Some("Skill"), ..Hook::SKILLLOG },
+    Hook { event: "SubagentStart", ..Hook::SKILLLOG },
 ];
 
 pub struct Hook {

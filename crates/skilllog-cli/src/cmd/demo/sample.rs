@@ -1,0 +1,110 @@
+//! A made-up month of one developer's sessions.
+
+use std::path::PathBuf;
+
+use skilllog_host::Host;
+
+/// How many days ago the analyzer ran.
+pub const DECISION_DAY: i64 = 14;
+
+pub struct Skill {
+    pub name: &'static str,
+    pub description: &'static str,
+    pub body: &'static str,
+    is_personal: bool,
+    /// What a run does, and what the agent says when it is done.
+    pub command: &'static str,
+    pub claim: &'static str,
+}
+
+impl Skill {
+    pub fn folder(&self, host: &Host) -> PathBuf {
+        let skills =
+            if self.is_personal { host.layout.skills() } else { host.cwd.join(".claude/skills") };
+        skills.join(self.name)
+    }
+}
+
+pub struct Session {
+    pub days_ago: i64,
+    pub skill: &'static Skill,
+    /// What the person says after the run, and the agent's answer.
+    pub follow_up: (&'static str, &'static str),
+}
+
+pub const SKILLS: [&Skill; 3] = [&DEPLOY, &RELEASE_NOTES, &MINUTES];
+
+const DEPLOY: Skill = Skill {
+    name: "deploy",
+    description: "Deploys the shop to production.",
+    body: "1. Build the image.\n2. Roll it out with `./deploy.sh`.",
+    is_personal: false,
+    command: "./deploy.sh production",
+    claim: "Deployed. All pods are healthy.",
+};
+
+const RELEASE_NOTES: Skill = Skill {
+    name: "release-notes",
+    description: "Drafts release notes from the merged pull requests.",
+    body: "List what changed since the last tag, grouped by area.",
+    is_personal: false,
+    command: "git log --oneline v2.3..HEAD",
+    claim: "Done. The notes are drafted.",
+};
+
+const MINUTES: Skill = Skill {
+    name: "minutes",
+    description: "会議のメモから議事録を作る。",
+    body: "メモを読み、決定事項と宿題に分けてまとめる。",
+    is_personal: true,
+    command: "cat notes/today.txt",
+    claim: "議事録を作成しました。",
+};
+
+const THANKS: (&str, &str) = ("Thanks, looks good.", "You're welcome.");
+const NEXT: (&str, &str) = ("Great. Now post the link in the team channel.", "Posted.");
+const ARIGATO: (&str, &str) = ("ありがとう。問題ないです。", "どういたしまして。");
+const MIGRATING: &str = "You're right, I missed that step. Running the migrations now.";
+
+const fn session(
+    days_ago: i64,
+    skill: &'static Skill,
+    follow_up: (&'static str, &'static str),
+) -> Session {
+    Session { days_ago, skill, follow_up }
+}
+
+pub const SESSIONS: &[Session] = &[
+    session(29, &DEPLOY, ("You forgot to run the database migrations.", MIGRATING)),
+    session(
+        27,
+        &RELEASE_NOTES,
+        ("That's wrong, the coupon fix was reverted.", "You're right, sorry. I'll take it out."),
+    ),
+    session(26, &DEPLOY, ("No, run the database migrations first.", MIGRATING)),
+    session(24, &MINUTES, ARIGATO),
+    session(23, &DEPLOY, THANKS),
+    session(21, &DEPLOY, ("why didn't you run the migrations?", MIGRATING)),
+    session(19, &RELEASE_NOTES, NEXT),
+    session(16, &DEPLOY, ("No! You skipped the database migrations again.", MIGRATING)),
+    session(13, &DEPLOY, THANKS),
+    session(12, &DEPLOY, NEXT),
+    session(
+        11,
+        &MINUTES,
+        ("違います。宿題の担当者が抜けています。", "失礼しました。担当者を追記します。"),
+    ),
+    session(10, &DEPLOY, THANKS),
+    session(9, &DEPLOY, THANKS),
+    session(8, &RELEASE_NOTES, THANKS),
+    session(7, &DEPLOY, NEXT),
+    session(6, &DEPLOY, THANKS),
+    session(
+        4,
+        &MINUTES,
+        ("いや、宿題には担当者を書いてください。", "おっしゃる通りです。担当者を追記します。"),
+    ),
+    session(3, &DEPLOY, THANKS),
+    session(2, &DEPLOY, NEXT),
+    session(1, &DEPLOY, THANKS),
+];
