@@ -1,14 +1,12 @@
 //! `skilllog init` and `uninstall` on the user's own files.
 
-use std::collections::BTreeMap;
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
-use walkdir::WalkDir;
 
-use crate::common::{Output, Sandbox, Session};
+use crate::common::{Output, Sandbox, Session, Tree, tree};
 
 const SETTINGS: &str = "\u{feff}{\"model\":\"opus\",\r\n\t\"hooks\": {\"SessionEnd\": [{\"hooks\": [{\"type\": \"command\", \"command\": \"notify\"}]}]}}";
 const CLAUDE_MD: &str = "# Mine\r\n\r\nPrefer small commits.";
@@ -31,18 +29,16 @@ fn lived_in() -> Sandbox {
     sandbox
 }
 
-/// Every file in the home, and the crontab.
-fn files(sandbox: &Sandbox) -> BTreeMap<PathBuf, String> {
-    let home =
-        WalkDir::new(&sandbox.home).into_iter().filter_entry(|it| it.path() != sandbox.project);
-    let paths = home.map(|entry| entry.unwrap().into_path()).chain([sandbox.root.join("crontab")]);
-    let text = |path: &PathBuf| Some(String::from_utf8_lossy(&fs::read(path).ok()?).into_owned());
-    paths.filter_map(|path| text(&path).map(|text| (path, text))).collect()
+/// Every file in the sandbox, the crontab among them, but for the fakes' own state.
+fn files(sandbox: &Sandbox) -> Tree {
+    let mut files = tree(&sandbox.root);
+    files.retain(|path, _| path.starts_with("home") || path.as_os_str() == "crontab");
+    files
 }
 
 /// As [`files`], without the data and auto skills that `uninstall` leaves.
-fn users_files(sandbox: &Sandbox) -> BTreeMap<PathBuf, String> {
-    let ours = [sandbox.config.join("skilllog"), sandbox.config.join("skills/auto")];
+fn users_files(sandbox: &Sandbox) -> Tree {
+    let ours = ["home/.claude/skilllog", "home/.claude/skills/auto"];
     let mut files = files(sandbox);
     files.retain(|path, _| !ours.iter().any(|folder| path.starts_with(folder)));
     files
@@ -115,9 +111,8 @@ fn uninstall_needs_no_record_of_the_set_up() {
     init(&sandbox).success();
     fs::remove_dir_all(sandbox.config.join("skilllog")).unwrap();
     uninstall(&sandbox).success();
-    for (path, text) in users_files(&sandbox) {
-        assert!(!text.contains("skilllog"), "{}: {text}", path.display());
-    }
+    let left = format!("{:#?}", users_files(&sandbox));
+    assert!(left.contains("notify") && !left.contains("skilllog"), "{left}");
 }
 
 #[test]
@@ -152,6 +147,18 @@ fn a_file_that_changes_after_the_plan_is_not_overwritten() {
     sandbox.fake("crontab", r#"echo "{\"saved\": $$}" > "$CLAUDE_CONFIG_DIR/settings.json""#);
     init(&sandbox).exits(1).says("settings.json changed just now");
     assert!(settings(&sandbox)["hooks"].is_null());
+}
+
+#[test]
+fn a_run_that_fails_half_way_can_still_be_taken_back() {
+    let sandbox = lived_in();
+    let before = users_files(&sandbox);
+    // As over SSH, where there is no login session to load an agent into.
+    sandbox.fake("launchctl", "echo 'Domain does not support specified action' >&2; exit 125");
+    let init = sandbox.run("skilllog", &["init", "--yes", "--scheduler", "launchd"]);
+    init.exits(1).says("Domain does not support").says("the steps before this one are done");
+    uninstall(&sandbox).success().says("local.skilllog.sweep.plist");
+    assert_eq!(users_files(&sandbox), before);
 }
 
 #[test]
@@ -203,5 +210,5 @@ fn a_missing_binary_stops_init() {
     let alone = sandbox.root.join("skilllog");
     sandbox.run("cp", &[sandbox.bin.join("skilllog").to_str().unwrap(), alone.to_str().unwrap()]);
     sandbox.run(alone.to_str().unwrap(), &["init", "--yes"]).exits(1).says("skill-observer");
-    assert!(files(&sandbox).is_empty());
+    assert!(tree(&sandbox.config).is_empty());
 }

@@ -24,9 +24,17 @@ fn init_a_session_and_every_scheduled_command_leave_doctor_clean() {
     let hook_result = sandbox.config.join("skilllog/jobs/observer.json");
     wait_until("the SessionEnd hook has ended", || hook_result.exists());
 
+    // The night comes at once here, so the session must not count as still going on.
+    sandbox.write(sandbox.config.join("skilllog/settings.toml"), "[harvester]\nidle_minutes = 0\n");
+    let nothing_new = json!({ "corrections": [], "dismissals": [], "skills": [], "additions": [], "refusals": [] });
+    claude.on("put the date first", [Step::tool("StructuredOutput", nothing_new)]);
     for command in sandbox.cron_commands() {
         sandbox.run_as_cron(&command).success();
     }
+    let harvest = claude.last_request();
+    assert_eq!(harvest.body["tools"][0]["name"], "StructuredOutput");
+    assert_eq!(harvest.headers["authorization"], "Bearer dummy-token");
+
     let doctor = sandbox.run("skilllog", &["doctor"]).success().says("No problems found.");
     assert!(!doctor.stdout.contains("no run yet"), "{doctor}");
     sandbox.run("skilllog", &["review", "--json"]).success().says("put the date first");

@@ -9,7 +9,7 @@ use skilllog_host::{Host, failure, style};
 use super::status;
 use crate::consent::Consent;
 use crate::setup::plan::{self, Plan};
-use crate::setup::schedule::Scheduler;
+use crate::setup::schedule::{self, Scheduler};
 use crate::setup::{Language, Setup, programs};
 
 const EXAMPLES: &str = "\
@@ -48,14 +48,13 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, host: &Host) -> Result<()> {
     let (layout, printer) = (&host.layout, host.printer);
-    let stored = Setup::load(layout)?;
     let before = Setup::load_or_infer(host)?;
-    let mut setup = choose(arguments, &before, stored.is_some(), host)?;
+    let mut setup = choose(arguments, &before, host)?;
     let mut plan = plan(&before, &setup, host)?;
     let manifest_is_stale =
         !(auto::manifest_path(layout).exists() && auto::manifest_is_current(layout)?);
     plan.notes.iter().for_each(|note| printer.warn(note));
-    if plan.is_empty() && !manifest_is_stale && stored.as_ref() == Some(&setup) {
+    if plan.is_empty() && !manifest_is_stale {
         return printer.line("skilllog is already set up. `skilllog doctor` checks that it works.");
     }
 
@@ -76,9 +75,7 @@ pub fn run(arguments: &Arguments, host: &Host) -> Result<()> {
         setup.harvester = false;
         plan = self::plan(&before, &setup, host)?;
     }
-    plan.apply()?;
-    setup.save(layout)?;
-    sync_manifest(host)?;
+    apply(plan, host)?;
 
     // The set-up is complete either way, and the hourly sweep tries again.
     let sweep = host.job(Job::Sweep, || Ok(skill_observer::sweep(host)?.to_string()));
@@ -92,8 +89,8 @@ pub fn run(arguments: &Arguments, host: &Host) -> Result<()> {
 }
 
 /// The flags, then the earlier choices, then the defaults.
-fn choose(arguments: &Arguments, before: &Setup, was_stored: bool, host: &Host) -> Result<Setup> {
-    let was_chosen = was_stored || before.scheduler != Scheduler::None;
+fn choose(arguments: &Arguments, before: &Setup, host: &Host) -> Result<Setup> {
+    let was_chosen = Setup::load(&host.layout)?.is_some() || before.scheduler != Scheduler::None;
     let scheduler = arguments.scheduler.or(was_chosen.then_some(before.scheduler));
     let mut setup = Setup::new(host, scheduler.unwrap_or_else(Scheduler::suitable))?;
     setup.scheduler.require()?;
@@ -113,16 +110,22 @@ fn choose(arguments: &Arguments, before: &Setup, was_stored: bool, host: &Host) 
 
 fn plan<'a>(before: &Setup, setup: &Setup, host: &'a Host) -> Result<Plan<'a>> {
     let mut plan = Plan::new(&host.layout);
-    if before.scheduler != setup.scheduler && before.scheduler.require().is_ok() {
-        crate::setup::schedule::plan(&mut plan, before, false)?;
+    if before.scheduler != setup.scheduler {
+        match before.scheduler.require() {
+            Ok(()) => schedule::plan(&mut plan, before, false)?,
+            Err(error) => plan.notes.push(format!("{error:#}; any old jobs stay there")),
+        }
     }
+    // Wherever the run is cut short, the stored scheduler is the one that may hold jobs.
+    plan.record(Some(setup))?;
     setup.plan(&mut plan, true)?;
     Ok(plan)
 }
 
-fn sync_manifest(host: &Host) -> Result<()> {
+fn apply(plan: Plan, host: &Host) -> Result<()> {
     let store = host.store()?;
-    let _editor = Editor::open(&store, "skilllog init", host.now)?;
+    let editor = Editor::open(&store, "skilllog init", host.now)?;
+    plan.apply(&editor)?;
     let path = auto::manifest_path(&host.layout);
     // Syncing leaves a folder with no skills alone, but fills in a manifest that is there.
     if !path.exists() {
@@ -135,7 +138,7 @@ fn sync_manifest(host: &Host) -> Result<()> {
 fn show_jobs(setup: &Setup, host: &Host) -> Result<()> {
     let printer = host.printer;
     if setup.scheduler == Scheduler::None {
-        printer.line(style::heading("Jobs, for you to run, since no scheduler is in use"))?;
+        printer.line(style::heading("Jobs, for you to run until you choose a --scheduler"))?;
     } else {
         printer.line(style::heading(format_args!("Jobs, run by {}", setup.scheduler)))?;
     }

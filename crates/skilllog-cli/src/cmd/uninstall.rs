@@ -1,6 +1,7 @@
 //! `skilllog uninstall`: takes back what `init` added.
 
 use anyhow::Result;
+use skilllog_core::change::Editor;
 use skilllog_host::{Host, style};
 
 use crate::consent::Consent;
@@ -24,11 +25,9 @@ pub fn run(arguments: &Arguments, host: &Host) -> Result<()> {
     let (layout, printer) = (&host.layout, host.printer);
     let mut plan = Plan::new(layout);
     Setup::load_or_infer(host)?.plan(&mut plan, false)?;
+    plan.record(None)?;
     plan.notes.iter().for_each(|note| printer.warn(note));
     if plan.is_empty() {
-        if !arguments.consent.dry_run {
-            Setup::discard(layout)?;
-        }
         return printer.line("Nothing to remove.");
     }
 
@@ -36,8 +35,7 @@ pub fn run(arguments: &Arguments, host: &Host) -> Result<()> {
     if !arguments.consent.confirm("Remove these?", host)? {
         return Ok(());
     }
-    plan.apply()?;
-    Setup::discard(layout)?;
+    plan.apply(&Editor::open(&host.store()?, "skilllog uninstall", host.now)?)?;
     printer.line(format_args!(
         "Removed. Your skills stay, and so does the data in {}.",
         layout.abbreviate(&layout.private())

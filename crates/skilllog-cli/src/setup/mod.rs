@@ -97,12 +97,12 @@ impl Setup {
         Ok(Self { harvester, ..Self::new(host, scheduler)? })
     }
 
-    pub fn save(&self, layout: &Layout) -> Result<()> {
+    fn save(&self, layout: &Layout) -> Result<()> {
         file::create_private_folder(&folder(layout))?;
         Ok(file::replace(&record(layout), &serde_json::to_vec_pretty(self)?)?)
     }
 
-    pub fn discard(layout: &Layout) -> Result<()> {
+    fn discard(layout: &Layout) -> Result<()> {
         Ok(file::remove(&record(layout))?)
     }
 
@@ -174,7 +174,7 @@ fn claude_md(layout: &Layout) -> Place {
 }
 
 /// Holds the stored set-up and the backups.
-pub fn folder(layout: &Layout) -> PathBuf {
+fn folder(layout: &Layout) -> PathBuf {
     layout.private().join("setup")
 }
 

@@ -35,6 +35,9 @@ impl Place {
 
     /// Replaces the text, or removes it. A link stays a link.
     pub fn write(&self, text: Option<&str>) -> Result<()> {
+        if let Self::File(path) = self {
+            file::remove_temporaries(path);
+        }
         match (self, text) {
             (Self::File(path), Some(text)) => Ok(file::replace(path, text.as_bytes())?),
             (Self::File(path), None) => Ok(file::remove(&file::link_target(path))?),

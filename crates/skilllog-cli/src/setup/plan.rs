@@ -4,11 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use skilllog_core::change::Editor;
 use skilllog_core::layout::Layout;
 use skilllog_host::{Hint, failure, style};
 
-use super::call;
 use super::place::{Backup, Place};
+use super::{Setup, call};
 
 /// Something of ours that lives inside a text of the user's.
 pub trait Addition {
@@ -29,6 +30,8 @@ pub struct Plan<'a> {
 enum Step {
     Write(Edit),
     Run(Vec<String>),
+    /// Stores the set-up, or forgets it.
+    Record(Option<Setup>),
 }
 
 /// A text of `None` is a file that does not exist.
@@ -115,6 +118,14 @@ impl<'a> Plan<'a> {
         self.steps.push(Step::Run(words.iter().map(|&word| word.to_owned()).collect()));
     }
 
+    /// Plans for `setup` to be the stored one from this step on.
+    pub fn record(&mut self, setup: Option<&Setup>) -> Result<()> {
+        if Setup::load(self.layout)?.as_ref() != setup {
+            self.steps.push(Step::Record(setup.cloned()));
+        }
+        Ok(())
+    }
+
     fn push(&mut self, edit: Edit) {
         if edit.before != edit.after {
             self.steps.push(Step::Write(edit));
@@ -125,24 +136,26 @@ impl<'a> Plan<'a> {
         self.steps.is_empty()
     }
 
-    /// One line for each step.
+    /// One line for each step that the user would notice.
     pub fn describe(&self) -> Vec<String> {
         let describe = |step: &Step| match step {
-            Step::Run(words) => line("run", &words.join(" "), ""),
+            Step::Record(_) => None,
+            Step::Run(words) => Some(line("run", &words.join(" "), "")),
             Step::Write(edit) => {
                 let verb = match (&edit.before, &edit.after) {
                     (None, _) => "create",
                     (_, None) => "remove",
                     _ => "edit",
                 };
-                line(verb, &edit.place.name(self.layout), edit.purpose)
+                Some(line(verb, &edit.place.name(self.layout), edit.purpose))
             }
         };
-        self.steps.iter().map(describe).collect()
+        self.steps.iter().filter_map(describe).collect()
     }
 
     /// Takes the steps. Each is atomic, and planning again finishes an interrupted run.
-    pub fn apply(self) -> Result<()> {
+    /// Holding the editor keeps a second run out.
+    pub fn apply(self, _editor: &Editor) -> Result<()> {
         // An open session may have saved its settings while the user read the plan.
         for step in &self.steps {
             if let Step::Write(edit) = step
@@ -152,10 +165,13 @@ impl<'a> Plan<'a> {
                 return Err(failure(message, "nothing was changed; run this command again"));
             }
         }
-        self.steps.iter().try_for_each(|step| match step {
+        let result = self.steps.iter().try_for_each(|step| match step {
             Step::Write(edit) => edit.apply(self.layout),
             Step::Run(words) => call::run(words),
-        })
+            Step::Record(Some(setup)) => setup.save(self.layout),
+            Step::Record(None) => Setup::discard(self.layout),
+        });
+        result.hint("the steps before this one are done; mend it, then run this command again")
     }
 }
 
