@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use skilllog_core::effect::{Counts, Outcome, RECENT_RUNS, Rate};
 
 const SEED: u64 = 1;
-const LESSONS: usize = 20_000;
+const LESSONS: usize = 10_000;
 /// How many runs a lesson is watched for, with a look after each.
 const WATCHED: usize = 500;
 const RATES: [f64; 6] = [0.02, 0.05, 0.1, 0.2, 0.4, 0.7];

@@ -16,7 +16,7 @@ use crate::lesson::Accepted;
 /// How many of the latest runs [`Counts::recent`] looks at.
 pub const RECENT_RUNS: usize = 10;
 /// With this many repeats in the latest runs, a lesson is not working whatever its past.
-const RECENT_REPEATS: usize = 3;
+const RECENT_REPEATS: usize = 4;
 /// Fewer repeats than this may be a slip.
 const MIN_REPEATS: usize = 2;
 /// A correction that surely comes in a larger share of runs than this has not gone away.
@@ -93,7 +93,7 @@ impl Counts {
     /// looks amount to one, and only a repeat opens a new chance to be wrong. Each gets a
     /// stricter level than the last.
     fn has_fallen(self) -> bool {
-        let level = LEVEL / ((1 + self.after.corrected) as f64).powf(1.5);
+        let level = LEVEL / ((1 + self.after.corrected) as f64).powf(1.25);
         self.after.share() < self.before.share() && self.after.chance_below(self.before) <= level
     }
 

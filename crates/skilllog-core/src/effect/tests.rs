@@ -92,7 +92,7 @@ fn a_lesson_that_keeps_being_broken_is_not_working() {
 #[test]
 fn a_relapse_outweighs_a_good_past() {
     let outcome = |end| History::new(&format!("xxxxxx|{}{end}", clean(99))).effect().outcome;
-    assert_eq!([outcome("x.x"), outcome("x.xx")], [Outcome::Working, Outcome::NotWorking]);
+    assert_eq!([outcome("x.x"), outcome("x.xxx")], [Outcome::Working, Outcome::NotWorking]);
 }
 
 #[test]
