@@ -5,6 +5,7 @@ mod consent;
 mod history;
 mod prefix;
 mod setup;
+mod report;
 
 /// Runs the command.
 pub fn main() -> std::process::ExitCode {

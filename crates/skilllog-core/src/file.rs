@@ -40,7 +40,7 @@ pub fn optional<T>(result: io::Result<T>) -> io::Result<Option<T>> {
 
 /// Replaces or creates a file in one step, durably. Links are followed and the mode is kept.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    write_through_temporary(path, bytes, true).at("write", path)
+    write_through_temporary(path, bytes, Care::Durable).at("write", path)
 }
 
 /// As [`replace`] for a derived file, which is left alone if it has these bytes already. The
@@ -52,10 +52,22 @@ pub fn update(path: &Path, bytes: &[u8]) -> Result<()> {
 
 /// As [`replace`], without waiting for the disk: for files that a power cut may take.
 pub fn replace_unsynced(path: &Path, bytes: &[u8]) -> Result<()> {
-    write_through_temporary(path, bytes, false).at("write", path)
+    write_through_temporary(path, bytes, Care::Unsynced).at("write", path)
 }
 
-fn write_through_temporary(path: &Path, bytes: &[u8], sync: bool) -> io::Result<()> {
+/// As [`replace`], and only the owner may read the result.
+pub fn replace_private(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_through_temporary(path, bytes, Care::Private).at("write", path)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Care {
+    Unsynced,
+    Durable,
+    Private,
+}
+
+fn write_through_temporary(path: &Path, bytes: &[u8], care: Care) -> io::Result<()> {
     let target = link_target(path);
     let folder = target.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
@@ -64,14 +76,18 @@ fn write_through_temporary(path: &Path, bytes: &[u8], sync: bool) -> io::Result<
     if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
         return Err(io::ErrorKind::PermissionDenied.into());
     }
-    let mut temporary = tempfile::Builder::new()
-        .prefix(TEMPORARY_PREFIX)
-        .make_in(folder, |path| File::create_new(path))?;
-    if let Some(permissions) = permissions {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(TEMPORARY_PREFIX);
+    let mut temporary = match care {
+        // Its default mode is 0600.
+        Care::Private => builder.tempfile_in(folder)?,
+        _ => builder.make_in(folder, |path| File::create_new(path))?,
+    };
+    if let Some(permissions) = permissions.filter(|_| care != Care::Private) {
         temporary.as_file().set_permissions(permissions)?;
     }
     temporary.as_file_mut().write_all(bytes)?;
-    if sync {
+    if care != Care::Unsynced {
         temporary.as_file().sync_all()?;
     }
     temporary.persist(&target)?;

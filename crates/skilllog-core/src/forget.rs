@@ -98,6 +98,7 @@ pub fn apply(store: &Store, editor: &Editor, plan: &Plan, now: Timestamp) -> Res
     let tombstones: Vec<_> =
         plan.tombstones.iter().map(|id| Tombstone { id: id.clone() }).collect();
     store.append(&tombstones)?;
+    crate::file::remove(&store.layout().report())?;
     let dismissals: Vec<Evidence> = plan.shared.iter().map(|it| dismissal(it, now)).collect();
     shared_log::share(store, &dismissals.iter().collect::<Vec<_>>())?;
     erase_wording(store, editor)?;

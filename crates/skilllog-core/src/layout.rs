@@ -41,6 +41,11 @@ impl Layout {
         self.private().join("settings.toml")
     }
 
+    /// Where the report goes unless the user names a file.
+    pub fn report(&self) -> PathBuf {
+        self.private().join("report.html")
+    }
+
     /// What may be deleted at any time without changing a result.
     pub fn cache(&self) -> PathBuf {
         self.private().join("cache")

@@ -9,6 +9,7 @@ pub mod hook;
 pub mod init;
 pub mod log;
 pub mod new;
+pub mod report;
 pub mod review;
 pub mod status;
 pub mod undo;
@@ -43,6 +44,7 @@ enum Command {
     Demo(demo::Arguments),
     Review(review::Arguments),
     Undo(undo::Arguments),
+    Report(report::Arguments),
     Log(log::Arguments),
     Forget(forget::Arguments),
     New(new::Arguments),
@@ -60,6 +62,7 @@ pub fn dispatch(arguments: Arguments, host: &Host) -> Result<()> {
         Command::Demo(arguments) => demo::run(&arguments, host),
         Command::Review(arguments) => review::run(&arguments, host),
         Command::Undo(arguments) => undo::run(&arguments, host),
+        Command::Report(arguments) => report::run(&arguments, host),
         Command::Log(arguments) => log::run(&arguments, host),
         Command::Forget(arguments) => forget::run(&arguments, host),
         Command::Hook(_) => hook::run(host),

@@ -28,24 +28,39 @@ const MAX_FORECAST: usize = 1000;
 
 /// The effect of each lesson, in the order of `accepted`.
 pub fn measure(accepted: &[Accepted], facts: &Facts) -> Vec<Effect> {
-    let counts = timeline::count(accepted, &facts.runs, &facts.evidence);
-    counts.into_iter().map(Effect::new).collect()
+    timeline::measure(accepted, &facts.runs, &facts.evidence)
 }
 
 /// Displays as one line: the outcome, the counts and the interval.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Effect {
     pub outcome: Outcome,
     /// Absent when it is not known when the lesson was added.
     #[serde(flatten)]
     pub counts: Option<Counts>,
+    /// The last runs before the lesson and the latest since, for drawing.
+    #[serde(skip)]
+    pub trail: Vec<Mark>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mark {
+    Clean,
+    Corrected,
+    /// A run of the session that first raised the lesson.
+    LeftOut,
+    /// The lesson was added here.
+    Added,
+    /// Runs that the trail has no room for.
+    Gap,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Outcome {
     NotWorking,
     Working,
+    #[default]
     TooFewRuns,
 }
 
@@ -60,10 +75,6 @@ pub struct Counts {
 }
 
 impl Effect {
-    fn new(counts: Option<Counts>) -> Self {
-        Self { outcome: counts.map_or(Outcome::TooFewRuns, Counts::outcome), counts }
-    }
-
     /// How many more runs without the correction would show an undecided lesson to be working.
     pub fn clean_runs_needed(&self) -> Option<usize> {
         let counts = self.counts.filter(|_| self.outcome == Outcome::TooFewRuns)?;

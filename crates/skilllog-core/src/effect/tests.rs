@@ -49,7 +49,7 @@ impl History {
     fn effect(&self) -> Effect {
         let decisions = std::slice::from_ref(&self.decision);
         let analysis = lesson::analyze(&self.evidence, decisions, &settings::Analyzer::default());
-        Effect::new(timeline::count(&analysis.accepted, &self.runs, &self.evidence)[0])
+        timeline::measure(&analysis.accepted, &self.runs, &self.evidence).remove(0)
     }
 
     #[track_caller]
@@ -152,4 +152,12 @@ fn the_exact_test_agrees_with_counting() {
     // Of the 70 ways to place 4 corrections on 8 runs, 1 + 16 leave at most one in the last 4.
     let chance = Rate { corrected: 1, runs: 4 }.chance_below(Rate { corrected: 3, runs: 4 });
     assert!((chance - 17.0 / 70.0).abs() < 1e-12, "{chance}");
+}
+
+#[test]
+fn the_trail_starts_at_the_first_correction_and_keeps_the_latest_runs() {
+    use Mark::*;
+    let trail = History::new(&format!("..x.x|{}x", clean(99))).effect().trail;
+    assert_eq!(trail[..6], [LeftOut, Clean, Corrected, Added, Gap, Clean]);
+    assert_eq!((trail.len(), trail.last()), (27, Some(&Corrected)));
 }

@@ -1,18 +1,19 @@
 //! Lays each lesson's evidence along the runs of its skill, and counts both sides of the lesson.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Counts, RECENT_RUNS, Rate};
+use super::{Counts, Effect, Mark, RECENT_RUNS, Rate};
 use crate::fact::{Decision, Delivery, Evidence, Run};
 use crate::lesson::{Accepted, vote_of};
 
-pub(super) fn count(
-    accepted: &[Accepted],
-    runs: &[Run],
-    evidence: &[Evidence],
-) -> Vec<Option<Counts>> {
+/// How many runs a trail shows before its lesson, and since.
+const TRAIL_BEFORE: usize = 10;
+const TRAIL_AFTER: usize = 22;
+
+pub(super) fn measure(accepted: &[Accepted], runs: &[Run], evidence: &[Evidence]) -> Vec<Effect> {
     // The lessons of a skill that are delivered alike share one timeline.
     let mut skills = FxHashMap::<_, Vec<Timeline>>::default();
     for Accepted { decision, .. } in accepted {
@@ -37,7 +38,7 @@ pub(super) fn count(
             cited.entry(id).and_modify(|entries| entries.push(entry));
         }
     }
-    let count = |Accepted { decision, repeats }: &Accepted| {
+    let measure = |Accepted { decision, repeats }: &Accepted| {
         let timelines = &skills[&(&decision.skill, &decision.scope)];
         let timeline = timelines.iter().find(|it| *it.delivery == decision.delivery)?;
         let entries = decision.evidence.iter().flat_map(|id| &cited[id]).chain(repeats).copied();
@@ -45,12 +46,12 @@ pub(super) fn count(
             (&it.skill, &it.scope) == (&decision.skill, &decision.scope)
                 && reaches(&decision.delivery, &it.project)
         });
-        (!decision.timestamp.is_unknown()).then(|| timeline.count(decision, entries.collect()))
+        (!decision.timestamp.is_unknown()).then(|| timeline.effect(decision, entries.collect()))
     };
-    accepted.iter().map(count).collect()
+    accepted.iter().map(measure).map(Option::unwrap_or_default).collect()
 }
 
-fn reaches(delivery: &Delivery, project: &std::path::Path) -> bool {
+fn reaches(delivery: &Delivery, project: &Path) -> bool {
     match delivery {
         Delivery::Projects(projects) => projects.iter().any(|it| it == project),
         Delivery::File | Delivery::Everywhere => true,
@@ -74,7 +75,7 @@ impl<'a> Timeline<'a> {
         self.places = self.runs.iter().enumerate().map(|(place, it)| (&*it.id, place)).collect();
     }
 
-    fn count(&self, decision: &Decision, entries: Vec<&Evidence>) -> Counts {
+    fn effect(&self, decision: &Decision, entries: Vec<&Evidence>) -> Effect {
         let added = self.runs.partition_point(|it| it.timestamp <= decision.timestamp);
         let mut corrected = BTreeSet::new();
         // A repeat in a run that we did not see, such as a teammate's, still breaks the lesson.
@@ -91,16 +92,29 @@ impl<'a> Timeline<'a> {
             runs: end - start,
         };
         let end = self.runs.len();
-        let start = corrected.first().map_or(added, |&first| self.end_of_session(first));
+        let first = corrected.first().copied().filter(|&it| it < added);
+        let start = first.map_or(added, |it| self.end_of_session(it).min(added));
         let seen = rate(added, end);
-        Counts {
-            before: rate(start.min(added), added),
+        let counts = Counts {
+            before: rate(start, added),
             after: Rate {
                 corrected: seen.corrected + unseen.len(),
                 runs: seen.runs + unseen.len(),
             },
             recent: rate(end.saturating_sub(RECENT_RUNS).max(added), end).corrected,
-        }
+        };
+        let mark = |place: usize| match corrected.contains(&place) {
+            _ if place < start => Mark::LeftOut,
+            true => Mark::Corrected,
+            false => Mark::Clean,
+        };
+        let latest = |from: usize, to: usize, most: usize| {
+            let gap = (to - from > most).then_some(Mark::Gap);
+            gap.into_iter().chain((to.saturating_sub(most).max(from)..to).map(mark))
+        };
+        let before = latest(first.unwrap_or(added), added, TRAIL_BEFORE);
+        let trail = before.chain([Mark::Added]).chain(latest(added, end, TRAIL_AFTER)).collect();
+        Effect { outcome: counts.outcome(), counts: Some(counts), trail }
     }
 
     /// An entry that names no run is about the latest one, if that was less than a day before.
