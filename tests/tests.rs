@@ -9,6 +9,7 @@ mod generated;
 mod invariants;
 mod new;
 mod observer;
+mod report;
 mod review;
 mod sandbox;
 mod schedule;

@@ -8,5 +8,6 @@ mod auto_skills;
 mod client;
 mod curator;
 mod improve;
+mod report;
 mod review;
 mod setup;

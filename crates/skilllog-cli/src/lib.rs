@@ -4,8 +4,8 @@ mod cmd;
 mod consent;
 mod history;
 mod prefix;
-mod setup;
 mod report;
+mod setup;
 
 /// Runs the command.
 pub fn main() -> std::process::ExitCode {

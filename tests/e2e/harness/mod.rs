@@ -111,7 +111,7 @@ fn client_path() -> PathBuf {
 }
 
 /// Refuses to start the client outside the network namespace that `offline.sh` makes.
-fn require_offline() {
+pub fn require_offline() {
     let current = fs::read_link("/proc/self/ns/net").ok();
     let offline = env::var_os("OFFLINE_NAMESPACE").map(PathBuf::from);
     assert!(

@@ -10,6 +10,8 @@ use super::text::{Scribe, SkillName, Text};
 
 /// Older entries are only counted.
 const MAX_ENTRIES: usize = 100;
+/// A longer diff is folded away.
+const OPEN_DIFF_LINES: usize = 8;
 
 #[derive(Serialize)]
 pub struct Kind {
@@ -73,6 +75,10 @@ impl Entry {
             (Source::ModelReview, _) => Some("model-reviewed"),
             (Source::AutoObserver, Signal::Message) => None,
         }
+    }
+
+    pub fn has_short_diff(&self) -> bool {
+        self.diff.len() <= OPEN_DIFF_LINES
     }
 
     /// Each line of the diff, with the class that colours it.

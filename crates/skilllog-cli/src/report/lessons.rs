@@ -14,13 +14,15 @@ use super::text::{Scribe, SkillName, Text};
 /// Further lessons and proposals are only counted.
 const MAX_LESSONS: usize = 100;
 const MAX_PROPOSALS: usize = 30;
+/// The rest are folded away.
+pub const OPEN_LESSONS: usize = 6;
 
 #[derive(Serialize)]
 pub struct Lessons {
     pub working: usize,
     pub not_working: usize,
     pub too_few_runs: usize,
-    /// Those that are not working come first, and the latest of each outcome.
+    /// Where some must be folded away or left off, those that are not working stay.
     #[serde(flatten)]
     pub listed: Listed<Lesson>,
     /// When each of them all was accepted, in the order of their numbers.
@@ -66,7 +68,8 @@ pub fn in_force(accepted: &[Accepted], effects: Vec<Effect>, scribe: &Scribe) ->
         accepted: scribe.date(decision.timestamp),
         effect,
     });
-    let listed = Listed::first(MAX_LESSONS, lessons);
+    let mut listed = Listed::first(MAX_LESSONS, lessons);
+    listed.items[..OPEN_LESSONS.min(listed.total)].sort_by_key(|it| it.number);
     Lessons { working, not_working, too_few_runs, listed, moments }
 }
 

@@ -9,10 +9,14 @@ use skilllog_core::fact::Severity;
 
 use super::chart::{self, Chart, Pin};
 use super::figures::{Count, Share};
+use super::lessons::OPEN_LESSONS;
 use super::skills::RANKED;
 use super::{Report, Timeline};
 
 const STYLE: &str = include_str!("../../templates/report/style.css");
+/// Further proposals, and further rows of other lists, are folded away.
+const OPEN_PROPOSALS: usize = 3;
+const OPEN_ROWS: usize = 5;
 
 #[derive(Template)]
 #[template(path = "report/page.html")]
