@@ -134,7 +134,7 @@ fn checked(mut entry: Evidence) -> Result<Evidence, String> {
         return Err(format!("{:?} is not the name of a skill", entry.skill));
     }
     if entry.id.is_empty() {
-        entry.id = entry.manual_id();
+        entry.id = Evidence { skill: entry.skill.to_lowercase(), ..entry.clone() }.manual_id();
     }
     for id in [&mut entry.id].into_iter().chain(&mut entry.supersedes) {
         if !is_plain_id(id) {
