@@ -1,0 +1,151 @@
+//! Nothing private gets into a repository or a pull request, by any route.
+
+use serde_json::json;
+use skilllog_core::fact::{Evidence, Scope, Severity};
+use skilllog_core::layout::Layout;
+use skilllog_core::store::Store;
+
+use super::forge::{Forge, push};
+use super::{LOG, MIGRATIONS, correct, share};
+use crate::common::{Sandbox, Session};
+
+/// Each kind of secret as what precedes its random part, that part's alphabet and its length.
+const SECRETS: [(&str, &str, usize); 30] = [
+    ("sk-ant-api03-", MIXED, 95),
+    ("sk-proj-", MIXED, 48),
+    ("ghp_", MIXED, 36),
+    ("ghs_", MIXED, 36),
+    ("github_pat_", MIXED, 82),
+    ("glpat-", MIXED, 20),
+    ("npm_", MIXED, 36),
+    ("pypi-AgEIcHlwaS5vcmc", MIXED, 60),
+    ("hf_", MIXED, 34),
+    ("AKIA", UPPER, 16),
+    ("aws_secret_access_key=", MIXED, 40),
+    ("AIza", MIXED, 35),
+    ("GOCSPX-", MIXED, 28),
+    ("AccountKey=", MIXED, 88),
+    ("dop_v1_", HEX, 64),
+    ("sk_live_", MIXED, 24),
+    ("shpat_", HEX, 32),
+    ("xoxb-123456789012-1234567890123-", MIXED, 24),
+    ("https://hooks.slack.com/services/T01234567/B01234567/", MIXED, 24),
+    ("SK", HEX, 32),
+    ("lin_api_", MIXED, 40),
+    ("dckr_pat_", MIXED, 27),
+    ("hvs.", MIXED, 90),
+    ("AGE-SECRET-KEY-1", UPPER, 58),
+    ("eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxMjM0NTYifQ.", MIXED, 43),
+    ("Authorization: Bearer ", MIXED, 32),
+    ("mysql -u root -p", MIXED, 14),
+    ("DB_PASSWORD=", MIXED, 14),
+    ("パスワードは", MIXED, 14),
+    ("-----BEGIN RSA PRIVATE KEY-----\n", MIXED, 64),
+];
+const MIXED: &str = "x4Hd8PwLs2YgE6u";
+const UPPER: &str = "XHD4PWL2YGE";
+const HEX: &str = "e4b81f6a2c9";
+
+/// Sentences that each hold a secret or a home folder, and the parts that must not get out.
+fn planted(machine: &Sandbox) -> (Vec<String>, Vec<String>) {
+    let secrets = SECRETS.map(|(opening, alphabet, length)| {
+        format!("{opening}{}", alphabet.chars().cycle().take(length).collect::<String>())
+    });
+    let homes = ["/home/zelda", "/Users/zelda", r"C:\Users\zelda"].map(|home| format!("{home}/notes"));
+    let sentences = secrets.into_iter().chain(homes).map(|it| format!("Always sign with {it}"));
+    let own_home = format!("Always read {}/notes", machine.home.display());
+    let marks = [MIXED, UPPER, HEX].map(|it| it[..10].to_owned());
+    let marks = marks.into_iter().chain(["zelda".to_owned(), machine.root.display().to_string()]);
+    (sentences.chain([own_home]).collect(), marks.collect())
+}
+
+/// Every version of every file, every commit message and every pull request.
+fn published(forge: &Forge, revisions: &str) -> String {
+    let bodies = json!(*forge.pull_requests.0.lock().unwrap());
+    format!("{}\n{bodies}", forge.git(&["log", "--patch", "--text", revisions]))
+}
+
+#[track_caller]
+fn assert_clean(published: &str, marks: &[String]) {
+    for mark in marks {
+        let leak = published.lines().find(|line| line.contains(mark.as_str()));
+        assert_eq!(leak, None, "{mark} got out");
+    }
+}
+
+/// A forge that tracks one skill for each sentence, so that each becomes a lesson.
+fn forge_with_skills() -> Forge {
+    let forge = Forge::new();
+    let skills = 0..planted(&forge.server).0.len();
+    forge.edit("main", |it| skills.for_each(|at| drop(it.project_skill(&format!("s{at}"), "Do it."))));
+    forge
+}
+
+#[test]
+fn secrets_in_the_store_reach_no_log_changelog_commit_pull_request_or_skill() {
+    let forge = forge_with_skills();
+    let ann = forge.machine();
+    let (sentences, marks) = planted(&ann);
+    // These are stored raw, as if the first redaction had missed them.
+    let entry = |(at, sentence): (usize, &String)| Evidence {
+        id: format!("e{at}"),
+        skill: format!("s{at}"),
+        scope: Scope::Project(ann.project.clone()),
+        project: ann.project.clone(),
+        severity: Severity::High,
+        task: sentence.clone(),
+        issue: sentence.clone(),
+        correction: sentence.clone(),
+        diff: Some("+zelda".to_owned()),
+        ..Evidence::default()
+    };
+    let store = Store::open(&Layout::new(ann.home.clone(), None)).unwrap();
+    store.append(&sentences.iter().enumerate().map(entry).collect::<Vec<_>>()).unwrap();
+    share(&ann, &[]);
+    forge.analyzer(&ann, &["--pr"]).success().says("Added 34 lessons");
+    ann.run("skill-analyzer", &[]).success().says("Added 34 lessons");
+    push(&ann);
+    assert_eq!(ann.read(LOG).lines().count(), 34);
+    assert_clean(&published(&forge, "--all"), &marks);
+}
+
+#[test]
+fn secrets_that_someone_committed_to_the_log_go_no_further() {
+    let forge = forge_with_skills();
+    let (mut sentences, marks) = planted(&forge.server);
+    // CI cannot know that a folder in an unusual place is somebody's home.
+    sentences.pop();
+    let line = |(at, sentence): (usize, &String)| {
+        let skill = format!("s{at}");
+        format!("{}\n", json!({ "skill": skill, "issue": sentence, "rule": sentence, "severity": "high" }))
+    };
+    forge.edit("main", |it| drop(it.write(LOG, sentences.iter().enumerate().map(line).collect::<String>())));
+    let output = forge.ci().success().says("Added 33 lessons");
+    assert_clean(&(published(&forge, "main..skilllog/improvements") + &output.stdout), &marks);
+}
+
+#[test]
+fn evidence_about_a_personal_or_untracked_skill_never_reaches_the_repository() {
+    let forge = Forge::new();
+    let ann = forge.machine();
+    ann.personal_skill("diary", "Write it down.");
+    ann.personal_skill("notes", "This hides the project's skill.");
+    ann.project_skill("sketch", "Not ready.");
+    ann.write(".git/info/exclude", "sketch\n");
+    let private = || ["diary", "notes", "sketch"].map(|skill| correct(&ann, skill, "Hide the walrus budget.", 2));
+    private();
+    share(&ann, &["--daily-job"]);
+    private();
+    let session = Session::new("one", &ann.project).user("Write it").skill_in("diary", &ann.config.join("skills/diary")).agent("Written.");
+    let session = session.user("No, that's wrong. Always hide the walrus.").agent("You're right, sorry.");
+    ann.command("skill-observer").stdin(session.end(&ann)).run().success();
+    assert!(ann.read(ann.config.join("skilllog/evidence.jsonl")).contains("Always hide the walrus"));
+    correct(&ann, "deploy", MIGRATIONS, 2);
+    correct(&ann, "deploy", "Run the database migrations before the rollout and /diary.", 1);
+
+    forge.analyzer(&ann, &["--scheduled"]).success();
+    ann.run("skilllog", &["review", "--accept-all"]).success();
+    push(&ann);
+    assert!(forge.latest("body").contains(MIGRATIONS));
+    assert_clean(&published(&forge, "--all"), &["walrus", "diary", "sketch"].map(str::to_owned));
+}
