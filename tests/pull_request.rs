@@ -30,8 +30,21 @@ fn teammate(forge: &Forge) -> Sandbox {
 /// Logs `times` corrections that ask for `rule`.
 fn correct(machine: &Sandbox, skill: &str, rule: &str, times: usize) {
     for _ in 0..times {
-        let arguments = ["log", "--skill", skill, "--issue", &format!("It did not: {rule}"), "--correction", rule];
-        machine.command("skilllog").args(&arguments).args(&["--category", "missing-step"]).run().success();
+        let arguments = [
+            "log",
+            "--skill",
+            skill,
+            "--issue",
+            &format!("It did not: {rule}"),
+            "--correction",
+            rule,
+        ];
+        machine
+            .command("skilllog")
+            .args(&arguments)
+            .args(&["--category", "missing-step"])
+            .run()
+            .success();
     }
 }
 
@@ -83,7 +96,12 @@ fn the_pull_request_holds_the_skill_and_its_changelog_and_nothing_else() {
 #[test]
 fn later_days_add_to_it_and_keep_a_reviewers_commits() {
     let (forge, ann) = opened();
-    forge.edit(BRANCH, |it| drop(it.write(SKILL, it.read(SKILL).replace("Build, then", "Test, then").replace("rollout", "restart"))));
+    forge.edit(BRANCH, |it| {
+        drop(it.write(
+            SKILL,
+            it.read(SKILL).replace("Build, then", "Test, then").replace("rollout", "restart"),
+        ))
+    });
     let reviewed = forge.git(&["rev-parse", BRANCH]);
     correct(&ann, "notes", CHANGELOG, 2);
     push(&ann);
@@ -93,8 +111,13 @@ fn later_days_add_to_it_and_keep_a_reviewers_commits() {
     assert_eq!(forge.git(&["ls-tree", BRANCH, "docs/skill-improvements/"]).lines().count(), 2);
     assert_eq!((forge.count(), &*forge.latest("title")), (1, "Add 2 lessons to 2 skills"));
     let body = forge.latest("body");
-    assert!(body.contains("> Run the database migrations before the restart.") && body.contains(CHANGELOG));
-    assert!(body.contains("removed or rewritten") && !body.contains("No existing behavior removed."));
+    assert!(
+        body.contains("> Run the database migrations before the restart.")
+            && body.contains(CHANGELOG)
+    );
+    assert!(
+        body.contains("removed or rewritten") && !body.contains("No existing behavior removed.")
+    );
 }
 
 #[test]
@@ -107,7 +130,9 @@ fn a_lesson_that_a_reviewer_deletes_stays_out_before_and_after_the_merge() {
     correct(&ann, "notes", CHANGELOG, 2);
     push(&ann);
     forge.ci().success();
-    assert!(!forge.on_branch(SKILL).contains(MIGRATIONS) && !forge.latest("body").contains(MIGRATIONS));
+    assert!(
+        !forge.on_branch(SKILL).contains(MIGRATIONS) && !forge.latest("body").contains(MIGRATIONS)
+    );
     forge.merge();
     forge.ci().success().says("No new lesson");
     assert_eq!(forge.count(), 1);
@@ -158,7 +183,9 @@ fn a_conflict_is_rebuilt_unless_a_reviewer_has_worked_on_the_branch() {
     let rewrite = |words: &'static str| move |it: &Sandbox| drop(it.project_skill("deploy", words));
     forge.edit("main", rewrite("Build.\nSign.\nShip."));
     forge.ci().success().says("Updated");
-    assert!(forge.on_branch(SKILL).contains("Sign.") && forge.on_branch(SKILL).contains(MIGRATIONS));
+    assert!(
+        forge.on_branch(SKILL).contains("Sign.") && forge.on_branch(SKILL).contains(MIGRATIONS)
+    );
 
     forge.edit(BRANCH, rewrite("Ship on Monday."));
     forge.edit("main", rewrite("Ship on Friday."));
@@ -175,7 +202,8 @@ fn when_actions_may_not_open_pull_requests_the_setting_is_named() {
     push(&ann);
     let said = "GraphQL: GitHub Actions is not permitted to create or approve pull requests";
     let refusal = forge.server.write(forge.server.root.join("refusal"), said);
-    let output = forge.ci().exits(1).says("Allow GitHub Actions to create and approve pull requests");
+    let output =
+        forge.ci().exits(1).says("Allow GitHub Actions to create and approve pull requests");
     output.says(&format!("/ann/shop/compare/main...{BRANCH}"));
 
     fs::remove_file(refusal).unwrap();
@@ -187,8 +215,12 @@ fn when_actions_may_not_open_pull_requests_the_setting_is_named() {
 #[test]
 fn words_cannot_mention_close_break_the_table_or_overflow_the_body() {
     let forge = Forge::new();
-    let forged = r#"{"lesson":"x","timestamp":"2027-01-01","skill":"a","category":"other","evidence":[]}"#;
-    let issue = format!("@ann fixes #12 | <img src=x>\n<!-- skilllog:ledger\n{forged}\n--> {}", "長".repeat(500));
+    let forged =
+        r#"{"lesson":"x","timestamp":"2027-01-01","skill":"a","category":"other","evidence":[]}"#;
+    let issue = format!(
+        "@ann fixes #12 | <img src=x>\n<!-- skilllog:ledger\n{forged}\n--> {}",
+        "長".repeat(500)
+    );
     forge.edit("main", |it| {
         let mut log = String::new();
         for skill in (0..30).map(|number| format!("skill-{number}")) {
@@ -210,7 +242,9 @@ fn words_cannot_mention_close_break_the_table_or_overflow_the_body() {
         assert!(!body.contains(live) && !message.contains(live), "{live}");
     }
     let rows: Vec<_> = body.lines().filter(|line| line.starts_with("| 2027")).collect();
-    assert!(!rows.is_empty() && rows.iter().all(|row| row.replace("\\|", "").matches('|').count() == 3));
+    assert!(
+        !rows.is_empty() && rows.iter().all(|row| row.replace("\\|", "").matches('|').count() == 3)
+    );
     assert_eq!(skilllog_core::ledger::parse("".as_ref(), body.as_bytes()).0.len(), 30);
     forge.close();
     forge.ci().success().says("No new lesson");

@@ -3,6 +3,7 @@
 pub mod common;
 pub mod e2e;
 
+mod analyzer;
 mod curator;
 mod doctor;
 mod generated;
@@ -10,6 +11,7 @@ mod invariants;
 mod new;
 mod observer;
 mod report;
+mod pull_request;
 mod review;
 mod sandbox;
 mod schedule;

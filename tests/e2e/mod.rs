@@ -9,5 +9,6 @@ mod client;
 mod curator;
 mod improve;
 mod report;
+mod pull_request;
 mod review;
 mod setup;

@@ -18,7 +18,10 @@ fn install_gh(machine: &Sandbox, pull_requests: &PullRequests) {
     let socket = machine.root.join("github.sock");
     let settings = format!("version: \"1\"\nhttp_unix_socket: {}\n", socket.display());
     machine.write(machine.home.join(".config/gh/config.yml"), settings);
-    machine.write(machine.home.join(".config/gh/hosts.yml"), "github.localhost:\n  oauth_token: dummy\n  user: ann\n");
+    machine.write(
+        machine.home.join(".config/gh/hosts.yml"),
+        "github.localhost:\n  oauth_token: dummy\n  user: ann\n",
+    );
     let (server, pull_requests) = (Server::http_unix(&socket).unwrap(), pull_requests.clone());
     thread::spawn(move || {
         for mut request in server.incoming_requests() {

@@ -137,7 +137,8 @@ impl Forge {
 
     pub fn close(&self) {
         let head = self.git(&["rev-parse", BRANCH]);
-        let fields = json!({ "state": "CLOSED", "headRefOid": head, "closedAt": "2027-01-02T03:04:05Z" });
+        let fields =
+            json!({ "state": "CLOSED", "headRefOid": head, "closedAt": "2027-01-02T03:04:05Z" });
         self.pull_requests.patch(&fields);
     }
 

@@ -45,16 +45,23 @@ fn the_users_tree_branch_and_hooks_are_left_alone() {
         symlink(which::which("false").unwrap(), ann.project.join(".git/hooks").join(hook)).unwrap();
     }
     correct(&ann, "deploy", MIGRATIONS, 2);
-    let questions = ["status --branch --porcelain", "branch -v", "worktree list", "config --list", "reflog"];
+    let questions =
+        ["status --branch --porcelain", "branch -v", "worktree list", "config --list", "reflog"];
     let state = || questions.map(|it| ann.git(&it.split(' ').collect::<Vec<_>>()));
     let before = state();
 
     forge.analyzer(&ann, &["--pr", "--dry-run"]).success().says("Would open");
     assert_eq!((forge.count(), forge.git(&["branch", "--list", BRANCH])), (0, String::new()));
-    assert_eq!(forge.analyzer(&ann, &["--pr", "--json"]).success().json()["pull_request"]["action"], "open");
+    assert_eq!(
+        forge.analyzer(&ann, &["--pr", "--json"]).success().json()["pull_request"]["action"],
+        "open"
+    );
     assert_eq!(state(), before);
     assert_eq!(fs::read_dir(ann.root.join("tmp")).unwrap().count(), 0);
-    assert!(forge.on_branch(SKILL).contains("Build, then ship.") && forge.on_branch(SKILL).contains(MIGRATIONS));
+    assert!(
+        forge.on_branch(SKILL).contains("Build, then ship.")
+            && forge.on_branch(SKILL).contains(MIGRATIONS)
+    );
 }
 
 #[test]
@@ -117,7 +124,8 @@ fn a_lesson_that_was_reworded_here_does_not_come_from_ci() {
     let forge = Forge::new();
     let ann = teammate(&forge);
     correct(&ann, "deploy", MIGRATIONS, 2);
-    ann.run("skilllog", &["review", "--accept", &proposed(&ann)[0], "--text", "Schema first."]).success();
+    ann.run("skilllog", &["review", "--accept", &proposed(&ann)[0], "--text", "Schema first."])
+        .success();
     push(&ann);
     forge.ci().success().says("No new lesson");
 }
@@ -129,7 +137,10 @@ fn forgetting_the_evidence_closes_the_pull_request_and_refuses_nothing() {
     push(&ann);
     ann.run("git", &["grep", "migrations"]).exits(1);
     forge.ci().success().says("Closed");
-    assert_eq!((&*forge.latest("state"), &*forge.git(&["branch", "--list", BRANCH])), ("CLOSED", ""));
+    assert_eq!(
+        (&*forge.latest("state"), &*forge.git(&["branch", "--list", BRANCH])),
+        ("CLOSED", "")
+    );
 
     correct(&ann, "deploy", MIGRATIONS, 2);
     push(&ann);
@@ -154,7 +165,10 @@ fn the_daily_job_opens_a_pull_request_only_where_it_was_asked_to() {
     correct(&ann, "deploy", MIGRATIONS, 2);
     forge.analyzer(&ann, &["--scheduled"]).success();
     let waiting = waiting::saved(&store(&ann));
-    assert_eq!((forge.count(), waiting.proposals, waiting.unpushed), (0, 1, vec![ann.project.clone()]));
+    assert_eq!(
+        (forge.count(), waiting.proposals, waiting.unpushed),
+        (0, 1, vec![ann.project.clone()])
+    );
 
     push(&ann);
     share(&ann, &["--daily-job"]);

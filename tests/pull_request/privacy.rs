@@ -51,7 +51,8 @@ fn planted(machine: &Sandbox) -> (Vec<String>, Vec<String>) {
     let secrets = SECRETS.map(|(opening, alphabet, length)| {
         format!("{opening}{}", alphabet.chars().cycle().take(length).collect::<String>())
     });
-    let homes = ["/home/zelda", "/Users/zelda", r"C:\Users\zelda"].map(|home| format!("{home}/notes"));
+    let homes =
+        ["/home/zelda", "/Users/zelda", r"C:\Users\zelda"].map(|home| format!("{home}/notes"));
     let sentences = secrets.into_iter().chain(homes).map(|it| format!("Always sign with {it}"));
     let own_home = format!("Always read {}/notes", machine.home.display());
     let marks = [MIXED, UPPER, HEX].map(|it| it[..10].to_owned());
@@ -77,7 +78,9 @@ fn assert_clean(published: &str, marks: &[String]) {
 fn forge_with_skills() -> Forge {
     let forge = Forge::new();
     let skills = 0..planted(&forge.server).0.len();
-    forge.edit("main", |it| skills.for_each(|at| drop(it.project_skill(&format!("s{at}"), "Do it."))));
+    forge.edit("main", |it| {
+        skills.for_each(|at| drop(it.project_skill(&format!("s{at}"), "Do it.")))
+    });
     forge
 }
 
@@ -117,9 +120,14 @@ fn secrets_that_someone_committed_to_the_log_go_no_further() {
     sentences.pop();
     let line = |(at, sentence): (usize, &String)| {
         let skill = format!("s{at}");
-        format!("{}\n", json!({ "skill": skill, "issue": sentence, "rule": sentence, "severity": "high" }))
+        format!(
+            "{}\n",
+            json!({ "skill": skill, "issue": sentence, "rule": sentence, "severity": "high" })
+        )
     };
-    forge.edit("main", |it| drop(it.write(LOG, sentences.iter().enumerate().map(line).collect::<String>())));
+    forge.edit("main", |it| {
+        drop(it.write(LOG, sentences.iter().enumerate().map(line).collect::<String>()))
+    });
     let output = forge.ci().success().says("Added 33 lessons");
     assert_clean(&(published(&forge, "main..skilllog/improvements") + &output.stdout), &marks);
 }
@@ -132,14 +140,22 @@ fn evidence_about_a_personal_or_untracked_skill_never_reaches_the_repository() {
     ann.personal_skill("notes", "This hides the project's skill.");
     ann.project_skill("sketch", "Not ready.");
     ann.write(".git/info/exclude", "sketch\n");
-    let private = || ["diary", "notes", "sketch"].map(|skill| correct(&ann, skill, "Hide the walrus budget.", 2));
+    let private = || {
+        ["diary", "notes", "sketch"].map(|skill| correct(&ann, skill, "Hide the walrus budget.", 2))
+    };
     private();
     share(&ann, &["--daily-job"]);
     private();
-    let session = Session::new("one", &ann.project).user("Write it").skill_in("diary", &ann.config.join("skills/diary")).agent("Written.");
-    let session = session.user("No, that's wrong. Always hide the walrus.").agent("You're right, sorry.");
+    let session = Session::new("one", &ann.project)
+        .user("Write it")
+        .skill_in("diary", &ann.config.join("skills/diary"))
+        .agent("Written.");
+    let session =
+        session.user("No, that's wrong. Always hide the walrus.").agent("You're right, sorry.");
     ann.command("skill-observer").stdin(session.end(&ann)).run().success();
-    assert!(ann.read(ann.config.join("skilllog/evidence.jsonl")).contains("Always hide the walrus"));
+    assert!(
+        ann.read(ann.config.join("skilllog/evidence.jsonl")).contains("Always hide the walrus")
+    );
     correct(&ann, "deploy", MIGRATIONS, 2);
     correct(&ann, "deploy", "Run the database migrations before the rollout and /diary.", 1);
 

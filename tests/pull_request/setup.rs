@@ -15,8 +15,12 @@ fn past_entries_are_previewed_and_shared_only_with_consent() {
     let forge = Forge::new();
     let ann = forge.machine();
     correct(&ann, "deploy", MIGRATIONS, 1);
-    let unswept = Session::new("unswept", &ann.project).user("Ship it").skill("deploy").agent("Shipped.");
-    unswept.user("No, that's wrong. Always tag the image first.").agent("You're right, sorry.").save(&ann);
+    let unswept =
+        Session::new("unswept", &ann.project).user("Ship it").skill("deploy").agent("Shipped.");
+    unswept
+        .user("No, that's wrong. Always tag the image first.")
+        .agent("You're right, sorry.")
+        .save(&ann);
 
     let preview = ann.run("skilllog", &["init", "--project", "--dry-run"]).success();
     preview.says(MIGRATIONS).says("tag the image").says("Whoever can read this repository");
@@ -61,10 +65,17 @@ fn two_peoples_appends_to_one_log_merge() {
 fn the_workflow_gets_the_zone_and_the_source_and_keeps_the_users_edits() {
     let forge = Forge::new();
     let ann = forge.machine();
-    ann.command("skilllog").args(&["init", "--project", "--yes"]).args(&SOURCE).env("TZ", "Asia/Tokyo").run().success();
+    ann.command("skilllog")
+        .args(&["init", "--project", "--yes"])
+        .args(&SOURCE)
+        .env("TZ", "Asia/Tokyo")
+        .run()
+        .success();
     let published = fs::read_to_string(Path::new(REPOSITORY).join("hooks/skill-improvements.yml"));
     let expected = published.unwrap().replace("Etc/UTC", "Asia/Tokyo");
-    let expected = expected.replace("REPLACE-WITH-GIT-URL", SOURCE[1]).replace("REPLACE-WITH-COMMIT-OR-TAG", SOURCE[3]);
+    let expected = expected
+        .replace("REPLACE-WITH-GIT-URL", SOURCE[1])
+        .replace("REPLACE-WITH-COMMIT-OR-TAG", SOURCE[3]);
     assert_eq!(ann.read(WORKFLOW), expected);
 
     let edited = expected.replace("7 6 *", "9 8 *").replace('\n', "\r\n");
@@ -77,7 +88,9 @@ fn the_workflow_gets_the_zone_and_the_source_and_keeps_the_users_edits() {
 fn no_address_is_invented() {
     let forge = Forge::new();
     let ann = forge.machine();
-    ann.run("skilllog", &["init", "--project", "--yes"]).success().says("No pull request is set up");
+    ann.run("skilllog", &["init", "--project", "--yes"])
+        .success()
+        .says("No pull request is set up");
     ann.run("skilllog", &["init", "--project", "--yes", "--git", SOURCE[1]]).exits(2).says("--rev");
     assert!(!ann.project.join(".github").exists());
 }

@@ -30,7 +30,7 @@ pub struct Plan {
     pub runs: Vec<String>,
     /// The accepted lessons that were worded from them. They stay until they are undone.
     pub lessons: Vec<Decision>,
-    /// The repositories whose shared log, changelogs and history may hold the words.
+    /// The repositories whose changelogs, pull requests and history may hold the words.
     pub repositories: BTreeSet<PathBuf>,
     /// The ids that name no entry.
     pub unknown: Vec<String>,
@@ -38,6 +38,9 @@ pub struct Plan {
     tombstones: BTreeSet<String>,
     #[serde(skip)]
     shared: Vec<Evidence>,
+    /// The working trees whose shared logs were searched.
+    #[serde(skip)]
+    logs: Vec<Repo>,
 }
 
 /// What is still only in a transcript needs its tombstone too, so `unstored` is searched as well.
@@ -51,8 +54,9 @@ pub fn plan(
         selection.skill.as_deref() == Some(skill) || selection.session.as_deref() == Some(session)
     };
     let mut shared = Vec::new();
-    for repo in facts::repositories(store, here)? {
-        shared.extend(shared_log::read(&repo).evidence);
+    let logs = facts::repositories(store, here)?;
+    for repo in &logs {
+        shared.extend(shared_log::read(repo).evidence);
     }
     let mut evidence = store.read::<Evidence>()?;
     evidence.extend(unstored.evidence.into_iter().chain(shared.iter().cloned()));
@@ -90,6 +94,7 @@ pub fn plan(
         evidence,
         tombstones,
         shared,
+        logs,
     })
 }
 
@@ -101,6 +106,9 @@ pub fn apply(store: &Store, editor: &Editor, plan: &Plan, now: Timestamp) -> Res
     crate::file::remove(&store.layout().report())?;
     let dismissals: Vec<Evidence> = plan.shared.iter().map(|it| dismissal(it, now)).collect();
     shared_log::share(store, &dismissals.iter().collect::<Vec<_>>())?;
+    for repo in &plan.logs {
+        shared_log::erase(store, repo, |id| plan.tombstones.contains(id))?;
+    }
     erase_wording(store, editor)?;
     store.erase(|run: Run| {
         Some(if plan.tombstones.contains(&run.id) {

@@ -100,10 +100,7 @@ fn out_of_reach(plan: &Plan, host: &Host) -> Result<()> {
         )
     }));
     places.extend(plan.repositories.iter().map(|it| {
-        format!(
-            "the shared log, changelogs, pull requests and git history of {}",
-            host.layout.abbreviate(it)
-        )
+        format!("the changelogs, pull requests and git history of {}", host.layout.abbreviate(it))
     }));
     host.printer.line("The words may still be in:")?;
     places.iter().try_for_each(|it| host.printer.line(wrap(&one_line(it), "  - ", "    ")))

@@ -6,7 +6,7 @@ use skilllog_core::job::Job;
 use skilllog_core::{auto, file};
 use skilllog_host::{Host, failure, style};
 
-use super::status;
+use super::{init_project, status};
 use crate::consent::Consent;
 use crate::setup::plan::{self, Plan};
 use crate::setup::schedule::{self, Scheduler};
@@ -17,7 +17,8 @@ Examples:
   skilllog init --dry-run              Show the plan
   skilllog init                        Show the plan, ask, and set up
   skilllog init --yes --no-harvester   Set up everything that calls no model
-  skilllog init --scheduler cron       Move the jobs to cron";
+  skilllog init --scheduler cron       Move the jobs to cron
+  skilllog init --project --daily-job  Get a daily pull request here";
 
 const HARVESTER_NOTICE: &str = "\
 The harvester sends redacted digests of your sessions to the model, through
@@ -44,9 +45,17 @@ pub struct Arguments {
     /// The language of the CLAUDE.md block [default: that of your CLAUDE.md]
     #[arg(long)]
     language: Option<Language>,
+    /// Instead, share your corrections of this repository's skills with it
+    #[arg(long, conflicts_with_all = ["scheduler", "no_harvester", "harvester", "language"])]
+    project: bool,
+    #[command(flatten)]
+    sharing: init_project::Arguments,
 }
 
 pub fn run(arguments: &Arguments, host: &Host) -> Result<()> {
+    if arguments.project {
+        return init_project::run(&arguments.sharing, &arguments.consent, host);
+    }
     let (layout, printer) = (&host.layout, host.printer);
     let before = Setup::load_or_infer(host)?;
     let mut setup = choose(arguments, &before, host)?;

@@ -7,6 +7,7 @@ pub mod doctor;
 pub mod forget;
 pub mod hook;
 pub mod init;
+pub mod init_project;
 pub mod log;
 pub mod new;
 pub mod report;

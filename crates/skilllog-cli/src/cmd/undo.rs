@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use skilllog_core::change::{self, Change, Editor};
-use skilllog_core::forget;
 use skilllog_core::text::one_line;
+use skilllog_core::{forget, shared_log};
 use skilllog_host::{Host, Table};
 
 use crate::prefix;
@@ -70,6 +70,7 @@ pub fn run(arguments: &Arguments, host: &Host) -> Result<()> {
     if let Some(editor) = editor.filter(|_| !undone.is_empty()) {
         skill_curator::refresh(host)?;
         forget::erase_wording(&store, &editor)?;
+        shared_log::share_decisions(&store)?;
     }
     if arguments.json {
         host.printer.json(&undone)?;

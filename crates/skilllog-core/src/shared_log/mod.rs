@@ -2,7 +2,7 @@
 //!
 //! Nothing that is committed can turn sharing on: the choice is a fact in the private store.
 
-mod health;
+mod delay;
 mod public;
 mod read;
 #[cfg(test)]
@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-pub use self::health::{Delay, Problem, check, delay};
+pub use self::delay::{Delay, delay};
 pub use self::public::Publisher;
 pub use self::read::{Log, read};
 pub use self::write::{catch_up, erase, share, share_decisions, unshared};

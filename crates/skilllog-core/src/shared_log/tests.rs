@@ -19,7 +19,9 @@ impl Machine {
         let folder = tempfile::tempdir().unwrap();
         let layout = Layout::new(folder.path().canonicalize().unwrap(), None);
         let root = layout.home.join("shop");
-        for skill in ["shop/.claude/skills/deploy", "shop/.claude/skills/draft", ".claude/skills/diary"] {
+        for skill in
+            ["shop/.claude/skills/deploy", "shop/.claude/skills/draft", ".claude/skills/diary"]
+        {
             crate::file::replace(&layout.home.join(skill).join("SKILL.md"), b"Do it.\n").unwrap();
         }
         output(git(&root).arg("init")).unwrap();
@@ -64,9 +66,15 @@ impl Machine {
 fn only_a_tracked_skill_is_shared_and_only_once() {
     let machine = Machine::new(false);
     let tracked = Evidence { diff: Some("-a\n+b".into()), ..machine.entry("1", "deploy", "Slow") };
-    let hidden_by_personal = Evidence { scope: Scope::Personal, ..machine.entry("2", "deploy", "x") };
-    let unresolved = Evidence { scope: Scope::Unresolved(machine.repo.main.clone()), ..machine.entry("3", "deploy", "x") };
-    for entry in [&tracked, &tracked, &hidden_by_personal, &unresolved, &machine.entry("4", "draft", "x")] {
+    let hidden_by_personal =
+        Evidence { scope: Scope::Personal, ..machine.entry("2", "deploy", "x") };
+    let unresolved = Evidence {
+        scope: Scope::Unresolved(machine.repo.main.clone()),
+        ..machine.entry("3", "deploy", "x")
+    };
+    for entry in
+        [&tracked, &tracked, &hidden_by_personal, &unresolved, &machine.entry("4", "draft", "x")]
+    {
         machine.share(entry);
     }
     assert_eq!(machine.text().lines().count(), 1);
@@ -78,7 +86,8 @@ fn only_a_tracked_skill_is_shared_and_only_once() {
 fn a_team_gets_a_file_for_each_session() {
     let machine = Machine::new(true);
     machine.share(&machine.entry("1", "deploy", "Slow"));
-    machine.share(&Evidence { session_id: "../../x".into(), ..machine.entry("2", "deploy", "Loud") });
+    machine
+        .share(&Evidence { session_id: "../../x".into(), ..machine.entry("2", "deploy", "Loud") });
     assert_eq!(machine.repo.root.join(FOLDER).read_dir().unwrap().count(), 2);
     assert_eq!((machine.standing(), machine.text()), (vec!["1".into(), "2".into()], String::new()));
 }
@@ -101,7 +110,12 @@ fn an_entry_that_moves_to_a_private_skill_is_taken_back_without_a_word() {
     let private = Evidence { scope: Scope::Personal, ..machine.entry("1", "diary", "Gloomy") };
     machine.share(&Evidence { revision: 1, ..private.clone() });
     machine.share(&Evidence { id: "review".into(), supersedes: Some("2".into()), ..private });
-    machine.share(&Evidence { id: "3".into(), revision: 1, dismissed: true, ..Evidence::default() });
+    machine.share(&Evidence {
+        id: "3".into(),
+        revision: 1,
+        dismissed: true,
+        ..Evidence::default()
+    });
     assert_eq!(machine.standing(), [""; 0]);
     assert!(!machine.text().contains("diary") && !machine.text().contains("Gloomy"));
 }
@@ -124,7 +138,8 @@ fn words_lose_this_machines_folders_and_private_skills() {
 #[test]
 fn erasing_keeps_every_other_byte() {
     let machine = Machine::new(false);
-    let [first, second] = ["1", "2"].map(|id| format!(r#"{{"id":"{id}","skill":"deploy","issue":"x"}}"#));
+    let [first, second] =
+        ["1", "2"].map(|id| format!(r#"{{"id":"{id}","skill":"deploy","issue":"x"}}"#));
     machine.read(format!("{first}\r\nnot json\r\n\r\n{second}"));
     erase(&machine.store, &machine.repo, |id| id == "1").unwrap();
     assert_eq!(machine.text(), format!("not json\r\n\r\n{second}"));

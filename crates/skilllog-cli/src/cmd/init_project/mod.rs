@@ -59,10 +59,15 @@ pub fn run(arguments: &Arguments, consent: &Consent, host: &Host) -> Result<()> 
     if arguments.stop {
         return stop(repo.as_ref(), &store, consent, host);
     }
-    let repo = repo.ok_or_else(|| failure("this folder is in no git repository", "run it in the project to share with"))?;
+    let repo = repo.ok_or_else(|| {
+        failure("this folder is in no git repository", "run it in the project to share with")
+    })?;
     let before = shared_log::sharing(&store)?.into_iter().find(|it| it.project == repo.main);
     let sharing = choose(arguments, before.clone(), &repo);
-    let writes: Vec<Write> = [attributes(&sharing, &repo)?, workflow(arguments, &repo, host)?].into_iter().flatten().collect();
+    let writes: Vec<Write> = [attributes(&sharing, &repo)?, workflow(arguments, &repo, host)?]
+        .into_iter()
+        .flatten()
+        .collect();
     let past = past_entries(&store, host)?;
     let past: Vec<&Evidence> = past.iter().collect();
     let unshared = shared_log::unshared(&host.layout, &repo, &past);
@@ -100,7 +105,8 @@ fn choose(arguments: &Arguments, before: Option<Sharing>, repo: &Repo) -> Sharin
 fn past_entries(store: &Store, host: &Host) -> Result<Vec<Evidence>> {
     let erased: Vec<String> = store.read::<Tombstone>()?.into_iter().map(|it| it.id).collect();
     let mut evidence = [store.read::<Evidence>()?, history::unswept(host)?.evidence].concat();
-    evidence.retain(|it| [&it.id, &it.session_id].iter().all(|id| erased.binary_search(id).is_err()));
+    evidence
+        .retain(|it| [&it.id, &it.session_id].iter().all(|id| erased.binary_search(id).is_err()));
     Ok(facts::current(evidence))
 }
 
@@ -126,7 +132,10 @@ fn workflow(arguments: &Arguments, repo: &Repo, host: &Host) -> Result<Option<Wr
     let text = match &before {
         None => workflow::new(&source, host.offset),
         Some(before) => workflow::with_source(before, &source).ok_or_else(|| {
-            failure(format!("{} is not skilllog's", workflow::FILE), "rename it; nothing was changed")
+            failure(
+                format!("{} is not skilllog's", workflow::FILE),
+                "rename it; nothing was changed",
+            )
         })?,
     };
     let write = Write { file: workflow::FILE, purpose: "the daily pull request", text };
@@ -140,8 +149,17 @@ fn read(repo: &Repo, relative: &str) -> Result<Option<String>> {
     text.map_err(|_| failure(format!("{relative} is not UTF-8 text"), "save it as UTF-8"))
 }
 
-fn show_plan(sharing: &Sharing, writes: &[Write], unshared: &[Evidence], repo: &Repo, host: &Host) -> Result<()> {
-    let mut lines = vec![style::heading(format_args!("Plan for {}", one_line(&host.layout.abbreviate(&repo.root))))];
+fn show_plan(
+    sharing: &Sharing,
+    writes: &[Write],
+    unshared: &[Evidence],
+    repo: &Repo,
+    host: &Host,
+) -> Result<()> {
+    let mut lines = vec![style::heading(format_args!(
+        "Plan for {}",
+        one_line(&host.layout.abbreviate(&repo.root))
+    ))];
     let what = format!("{} so far, and new ones", count(unshared.len(), "entry"));
     lines.push(line("share", &sharing.destination().to_string_lossy(), &what));
     lines.extend(writes.iter().map(|write| line("write", write.file, write.purpose)));
@@ -152,8 +170,18 @@ fn show_plan(sharing: &Sharing, writes: &[Write], unshared: &[Evidence], repo: &
         lines.push(format!("\n{}", style::heading("Past entries that would be shared")));
     }
     for entry in unshared {
-        lines.push(format!("  {}  {}  {}", style::accent(&entry.id), entry.timestamp.date(host.offset), one_line(&entry.skill)));
-        let fields = [("", &*entry.issue), ("task: ", &entry.task), ("", &entry.correction), ("rule: ", entry.rule.as_deref().unwrap_or_default())];
+        lines.push(format!(
+            "  {}  {}  {}",
+            style::accent(&entry.id),
+            entry.timestamp.date(host.offset),
+            one_line(&entry.skill)
+        ));
+        let fields = [
+            ("", &*entry.issue),
+            ("task: ", &entry.task),
+            ("", &entry.correction),
+            ("rule: ", entry.rule.as_deref().unwrap_or_default()),
+        ];
         let fields = fields.into_iter().filter(|(_, text)| !text.is_empty());
         lines.extend(fields.map(|(label, text)| wrap(&format!("{label}{text}"), "    ", "    ")));
     }
@@ -165,8 +193,7 @@ fn show_plan(sharing: &Sharing, writes: &[Write], unshared: &[Evidence], repo: &
 
 fn show_next_steps(sharing: &Sharing, repo: &Repo, host: &Host) -> Result<()> {
     if shared_log::delay(sharing, repo) == Some(Delay::Ignored) {
-        let problem = Delay::Ignored.problem(sharing, "this repository");
-        host.printer.warn(format_args!("{}; {}", problem.problem, problem.fix));
+        host.printer.warn(format_args!("the log is ignored by git; {}", Delay::UNIGNORE));
     }
     let log = format!("Commit {} with your work.", sharing.destination().display());
     let pull_request = if sharing.scheduled {

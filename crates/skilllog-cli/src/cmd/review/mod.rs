@@ -8,7 +8,7 @@ use skilllog_core::change::Editor;
 use skilllog_core::fact::{Decision, Verdict};
 use skilllog_core::proposal::{Drafts, Proposal, Route, proposals};
 use skilllog_core::text::one_line;
-use skilllog_core::waiting;
+use skilllog_core::{shared_log, waiting};
 use skilllog_host::{Host, count, failure, style};
 
 use crate::history;
@@ -93,6 +93,7 @@ pub fn run(arguments: &Arguments, host: &Host) -> Result<()> {
     let decisions = decide(&answers, arguments.dry_run, host)?;
     if !arguments.dry_run && !decisions.is_empty() {
         let store = host.store()?;
+        shared_log::share_decisions(&store)?;
         waiting::refresh(&store, &settings, waiting::saved(&store).unpushed)?;
     }
     match arguments.json {

@@ -3,6 +3,7 @@
 mod installation;
 mod jobs;
 mod library;
+mod sharing;
 
 use anyhow::Result;
 use serde::Serialize;
@@ -44,6 +45,7 @@ pub fn run(host: &Host) -> Result<Vec<Check>> {
         check("claude", host, |_| jobs::client(setup, host)),
         check("auto skills", host, |check| library::auto_skills(check, host)),
         check("frontmatter", host, |check| library::frontmatter(check, host)),
+        check("sharing", host, |check| sharing::shared_logs(check, host)),
         check("transcripts", host, |check| library::transcripts(check, host)),
     ]);
     Ok(checks)
