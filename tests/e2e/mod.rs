@@ -8,7 +8,7 @@ mod auto_skills;
 mod client;
 mod curator;
 mod improve;
-mod report;
 mod pull_request;
+mod report;
 mod review;
 mod setup;

@@ -48,7 +48,7 @@ fn is_taught(claude: &Claude, prompt: &str) -> bool {
     let earlier = claude.requests().len();
     claude.print(&[prompt]).success();
     let requests = claude.requests().split_off(earlier);
-    requests.iter().find(|it| it.contains("Pack the release.")).unwrap().contains(LESSON)
+    requests.iter().find(|it| it.contains("Pack the release.")).expect(prompt).contains(LESSON)
 }
 
 #[test]
@@ -75,8 +75,11 @@ fn a_personal_skill_learns_through_review() {
     );
     terminal.send("Yes, take it");
     terminal.wait_for("Do you want to proceed?");
-    terminal.press("Enter");
-    terminal.wait_for("Accepted it.");
+    // The client ignores keys for a moment after it shows a question.
+    wait_until("the permission is given", || {
+        terminal.press("Enter");
+        terminal.screen().contains("Accepted it.")
+    });
     terminal.exit();
 
     assert!(is_taught(&claude, "/pack 2.0"));

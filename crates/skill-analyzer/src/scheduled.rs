@@ -27,7 +27,8 @@ pub fn run(host: &Host) -> Result<String> {
             && it.repo().is_some_and(|repo| shared_log::delay(it, &repo).is_some())
     };
     let unpushed = sharing.into_iter().filter(is_delayed).map(|it| it.project).collect();
-    let waiting = waiting::refresh(&store, &settings, unpushed)?;
+    waiting::set_unpushed(&store, unpushed)?;
+    let waiting = waiting::refresh(&store, &settings)?;
 
     caught_up?;
     let mut summary = vec![format!("{} waiting", count(waiting.proposals, "proposal"))];

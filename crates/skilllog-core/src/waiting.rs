@@ -10,7 +10,7 @@ use crate::facts::{Facts, Unstored};
 use crate::proposal::{Route, proposals};
 use crate::settings::Settings;
 use crate::store::{Fact, Store};
-use crate::{Result, file};
+use crate::{At, Result, file};
 
 /// A store up to this size is counted on the spot. A larger one waits for the daily job.
 const MAX_QUICK_BYTES: u64 = 128 << 10;
@@ -25,19 +25,17 @@ pub struct Waiting {
     counted: [u64; 2],
 }
 
-/// Counts again, and saves the result.
-pub fn refresh(store: &Store, settings: &Settings, unpushed: Vec<PathBuf>) -> Result<Waiting> {
+/// Counts the proposals again, and saves the result.
+pub fn refresh(store: &Store, settings: &Settings) -> Result<Waiting> {
     let counted = sizes(store);
     let facts = Facts::load(store, None, Unstored::default())?;
     let mut proposals = proposals(facts.analyze(settings).ready, &facts);
     proposals.retain(|it| !matches!(it.route, Route::Blocked { .. }));
-    let waiting = Waiting { proposals: proposals.len(), unpushed, counted };
-    store.create()?;
-    file::replace_unsynced(
-        &path(store),
-        &serde_json::to_vec(&waiting).expect("counts are plain data"),
-    )?;
-    Ok(waiting)
+    save(store, Waiting { proposals: proposals.len(), counted, ..saved(store) })
+}
+
+pub fn set_unpushed(store: &Store, unpushed: Vec<PathBuf>) -> Result<()> {
+    save(store, Waiting { unpushed, ..saved(store) }).map(drop)
 }
 
 /// The saved count, brought up to date where that is quick.
@@ -47,7 +45,14 @@ pub fn quickly(store: &Store) -> Result<Waiting> {
     if saved.counted == sizes || sizes.iter().sum::<u64>() + size::<Run>(store) > MAX_QUICK_BYTES {
         return Ok(saved);
     }
-    refresh(store, &Settings::load(store.layout())?, saved.unpushed)
+    refresh(store, &Settings::load(store.layout())?)
+}
+
+fn save(store: &Store, waiting: Waiting) -> Result<Waiting> {
+    store.create()?;
+    let bytes = serde_json::to_vec(&waiting).map_err(Into::into).at("write", &path(store))?;
+    file::replace_unsynced(&path(store), &bytes)?;
+    Ok(waiting)
 }
 
 pub fn saved(store: &Store) -> Waiting {

@@ -80,7 +80,10 @@ pub fn run(arguments: &Arguments, host: &Host) -> Result<()> {
     }
     if !dry_run {
         forget::apply(&store, &Editor::open(&store, "forget", host.now)?, &plan, host.now)?;
-        waiting::refresh(&store, &host.settings()?, waiting::saved(&store).unpushed)?;
+        store.erase(|it: skill_harvester::Refusal| {
+            Some(it).filter(|it| session.as_ref() != Some(&it.session_id))
+        })?;
+        waiting::refresh(&store, &host.settings()?)?;
     }
     if *json {
         return host.printer.json(&plan);

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use skilllog_core::fact::{Category, Evidence, Run, Scope, Severity, Source};
+use skilllog_core::fact::{Category, Evidence, Run, Scope, Severity, Source, Tombstone};
 use skilllog_core::skill::catalog;
 use skilllog_core::store::Store;
 use skilllog_core::text::{one_line, redact};
@@ -69,7 +69,7 @@ pub fn run(arguments: &Arguments, host: &Host) -> Result<()> {
         category: arguments.category,
         severity: arguments.severity,
         source: Source::Manual,
-        session_id: std::env::var("CLAUDE_CODE_SESSION_ID").unwrap_or_default(),
+        session_id: session_id(&store)?,
         reusable: true,
         project: repo::project_of(&host.cwd),
         ..Evidence::default()
@@ -84,6 +84,13 @@ pub fn run(arguments: &Arguments, host: &Host) -> Result<()> {
     let did = if arguments.dry_run { "Would log" } else { "Logged" };
     let Evidence { id, skill, category, severity, .. } = &entry;
     host.printer.line(one_line(&format!("{did} {id} for {skill} ({category}, {severity}).")))
+}
+
+/// The session that runs this command. A forgotten one is left out, or it would take the entry along.
+fn session_id(store: &Store) -> Result<String> {
+    let id = std::env::var("CLAUDE_CODE_SESSION_ID").unwrap_or_default();
+    let is_forgotten = store.read::<Tombstone>()?.iter().any(|it| it.id == id);
+    Ok(if is_forgotten { String::new() } else { id })
 }
 
 fn text(option: &str, value: &str) -> Result<String> {

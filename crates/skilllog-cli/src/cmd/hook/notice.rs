@@ -1,13 +1,14 @@
 //! The one line that a session may start with, at most once a day.
 
 use std::fs;
+use std::path::PathBuf;
 
 use anyhow::Result;
 use skilllog_core::auto::Origin;
 use skilllog_core::store::Store;
 use skilllog_core::text::excerpt;
 use skilllog_core::timestamp::Timestamp;
-use skilllog_core::{file, job, waiting};
+use skilllog_core::{file, job, shared_log, waiting};
 use skilllog_host::{Host, count};
 
 /// Longer lists of names are cut.
@@ -33,8 +34,7 @@ pub fn line(store: &Store, host: &Host) -> Result<Option<String>> {
             excerpt(&skills.join(", "), NAMES_CHARS)
         ));
     }
-    let projects: Vec<String> =
-        waiting.unpushed.iter().map(|it| host.layout.abbreviate(it)).collect();
+    let projects = still_unpushed(store, &waiting.unpushed)?;
     if !projects.is_empty() {
         parts.push(format!(
             "shared entries not pushed in {}",
@@ -50,6 +50,22 @@ pub fn line(store: &Store, host: &Host) -> Result<Option<String>> {
     }
     file::replace_unsynced(&path, host.now.to_string().as_bytes())?;
     Ok(Some(format!("skilllog: {}", parts.join("; "))))
+}
+
+/// Asks git only about the projects that the daily job found behind: the user may have pushed since.
+fn still_unpushed(store: &Store, projects: &[PathBuf]) -> Result<Vec<String>> {
+    if projects.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut sharing = shared_log::sharing(store)?;
+    sharing.retain(|it| {
+        projects.contains(&it.project)
+            && it.repo().is_some_and(|repo| shared_log::delay(it, &repo).is_some())
+    });
+    if sharing.len() < projects.len() {
+        waiting::set_unpushed(store, sharing.iter().map(|it| it.project.clone()).collect())?;
+    }
+    Ok(sharing.iter().map(|it| store.layout().abbreviate(&it.project)).collect())
 }
 
 fn new_skills(store: &Store, since: Timestamp) -> Result<Vec<String>> {

@@ -94,7 +94,7 @@ pub fn run(arguments: &Arguments, host: &Host) -> Result<()> {
     if !arguments.dry_run && !decisions.is_empty() {
         let store = host.store()?;
         shared_log::share_decisions(&store)?;
-        waiting::refresh(&store, &settings, waiting::saved(&store).unpushed)?;
+        waiting::refresh(&store, &settings)?;
     }
     match arguments.json {
         true => host.printer.json(&decisions),
