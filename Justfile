@@ -56,3 +56,7 @@ curator *args:
 # Fuzz escapers, frontmatter, section or transcript (needs cargo-fuzz and a C++ compiler)
 fuzz target seconds="600":
     cargo fuzz run --sanitizer none "$1" -- -max_total_time="$2" -timeout=10 -dict=tests/invariants/pieces.dict
+
+# Rebuild the detector's weights from labelled transcripts, and score them on people left out
+train folder labels *args:
+    cargo run --quiet --release --example train -- "$@"

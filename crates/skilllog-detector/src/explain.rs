@@ -9,6 +9,8 @@ use crate::features::{self, Features, Signal, Source};
 
 /// Each list keeps only this many of the weightiest reasons.
 const MAX_REASONS: usize = 5;
+/// A lighter reason would be shown as zero.
+const MIN_WEIGHT: f32 = 0.05;
 
 /// The weightiest evidence about a turn, weightiest first.
 #[derive(Clone, Debug, PartialEq)]
@@ -75,6 +77,7 @@ impl Model<'_> {
 }
 
 fn weightiest(mut reasons: Vec<Reason>) -> Vec<Reason> {
+    reasons.retain(|reason| reason.weight.abs() >= MIN_WEIGHT);
     reasons.sort_by(|a, b| b.weight.abs().total_cmp(&a.weight.abs()));
     reasons.truncate(MAX_REASONS);
     reasons
@@ -90,14 +93,10 @@ fn describe(signal: &Signal) -> String {
 fn speaker(source: Source) -> &'static str {
     match source {
         Source::Before => "the agent's previous message",
-        Source::Reply | Source::ReplyOpening => "the agent's reply",
+        Source::Reply | Source::ReplyOpening | Source::Admission => "the agent's reply",
         Source::Thinking => "the agent's thinking",
         Source::Later => "the agent's later messages",
         Source::Run => "the skill's name",
-        Source::Words
-        | Source::WordsOpening
-        | Source::Shape
-        | Source::Arrival
-        | Source::Context => "the turn",
+        _ => "the turn",
     }
 }

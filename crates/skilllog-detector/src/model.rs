@@ -3,7 +3,7 @@
 use skilllog_core::fact::Category;
 use skilllog_core::transcript::{Arrival, Turn};
 
-use crate::cues::{Lexicon, Person};
+use crate::cues::Lexicon;
 use crate::features::{self, Feature, Features, Lexicons, Signal, Suspect};
 use crate::table::{Cell, Table, combine, key_of};
 use crate::{Correction, Scores, Thresholds};
@@ -25,7 +25,7 @@ pub const OUTPUT_ROW: u32 = key_of("output");
 
 /// Taken from the log-odds of a free-text answer to the agent's question. An answer is no correction even when it says
 /// "no", and the labelled transcripts have none to learn this from.
-const ANSWER_HANDICAP: f32 = 1.5;
+const ANSWER_HANDICAP: f32 = 2.5;
 
 /// The trained detector.
 #[derive(Clone, Copy)]
@@ -66,21 +66,27 @@ impl<'a> Model<'a> {
         if correction < self.thresholds.correction {
             return None;
         }
-        self.thresholds.decide(&self.scores(turn, &features))
+        self.thresholds.decide(&self.complete(turn, &features, correction))
     }
 
+    /// The probabilities behind a verdict, whatever the thresholds.
     pub fn scores(&self, turn: &Turn, features: &Features) -> Scores {
+        self.complete(turn, features, sigmoid(self.log_odds(turn, features)))
+    }
+
+    /// Adds the other scores to that of being a `correction`.
+    fn complete(&self, turn: &Turn, features: &Features, correction: f32) -> Scores {
         let of_category = |position: usize| {
             dot(self.category, features.all().map(|feature| for_category(feature, position)))
         };
         let suspects = features::suspects(turn, features.said, self.lexicons);
         Scores {
-            correction: sigmoid(self.log_odds(turn, features)),
+            correction,
             run: self.likeliest(&suspects).map(|(suspect, blame)| (suspect.run.index, blame)),
             category: CATEGORIES
                 [argmax((0..CATEGORIES.len()).map(of_category)).unwrap_or_default()],
             reusable: sigmoid(dot(self.reusable, features.all())),
-            grave: features.said.any(&[Person::Standing, Person::Damage]),
+            said: features.said,
         }
     }
 

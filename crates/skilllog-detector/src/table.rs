@@ -30,6 +30,7 @@ impl<'a> Table<'a> {
         self.width
     }
 
+    #[inline]
     pub fn row(&self, key: u32) -> Option<&'a [Cell]> {
         for slot in probe(key, self.keys.len()) {
             match u32::from_le_bytes(self.keys[slot]) {
@@ -44,6 +45,7 @@ impl<'a> Table<'a> {
     }
 
     /// The number that opens the row of `key`, or 0.
+    #[inline]
     pub fn weight(&self, key: u32) -> f32 {
         self.row(key).map_or(0.0, |row| f32::from_le_bytes(row[0]))
     }
@@ -70,6 +72,7 @@ fn probe(key: u32, slots: usize) -> impl Iterator<Item = usize> {
 }
 
 /// The key for `left` followed by `right`. Keys are stored in the weights, so they are the same on every platform.
+#[inline]
 pub const fn combine(left: u32, right: u32) -> u32 {
     let pair = (left as u64) << 32 | right as u64;
     let mixed = (pair ^ pair >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15);
@@ -77,6 +80,7 @@ pub const fn combine(left: u32, right: u32) -> u32 {
 }
 
 /// The key for a name.
+#[inline]
 pub const fn key_of(name: &str) -> u32 {
     let (mut key, mut rest) = (1, name.as_bytes());
     while let [a, b, c, d, tail @ ..] = rest {

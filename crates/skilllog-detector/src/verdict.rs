@@ -2,6 +2,8 @@
 
 use skilllog_core::fact::{Category, Severity};
 
+use crate::cues::{Classes, Person};
+
 /// What the detector holds about a turn that corrects the agent.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Correction {
@@ -23,8 +25,8 @@ pub struct Scores {
     pub run: Option<(usize, f32)>,
     pub category: Category,
     pub reusable: f32,
-    /// The person's own words state a standing rule or report damage.
-    pub grave: bool,
+    /// The cue classes in the person's words.
+    pub said: Classes,
 }
 
 /// The least probabilities that count. The trainer chooses them on people whom the weights had not seen.
@@ -37,11 +39,12 @@ pub struct Thresholds {
     pub reusable: f32,
 }
 
-/// One high entry makes a proposal by itself, so below this probability of being a reusable correction, grave words
-/// are not enough.
-const HIGH: f32 = 0.3;
-/// A correction that is neither reusable nor at least this likely is of low severity.
-const MEDIUM: f32 = 0.6;
+/// One high entry makes a proposal by itself, so it takes both the words and the model. These are the least
+/// probabilities of being a reusable correction for words such as "from now on", and for a bare "do not".
+const HIGH_RULE: f32 = 0.25;
+const HIGH_PROHIBITION: f32 = 0.45;
+/// A correction at least this likely is of medium severity, or high if it reports damage.
+const SURE: f32 = 0.6;
 
 impl Thresholds {
     pub fn decide(&self, scores: &Scores) -> Option<Correction> {
@@ -49,11 +52,14 @@ impl Thresholds {
         if confidence < self.correction {
             return None;
         }
-        let high = scores.grave && confidence * scores.reusable >= HIGH;
-        let reusable = high || confidence * scores.reusable >= self.reusable;
+        let rule = confidence * scores.reusable;
+        let high = scores.said.has(Person::Standing) && rule >= HIGH_RULE
+            || scores.said.has(Person::Forbid) && rule >= HIGH_PROHIBITION
+            || scores.said.has(Person::Damage) && confidence >= SURE;
+        let reusable = high || rule >= self.reusable;
         let severity = match high {
             true => Severity::High,
-            false if reusable || confidence >= MEDIUM => Severity::Medium,
+            false if reusable || confidence >= SURE => Severity::Medium,
             false => Severity::Low,
         };
         let run =

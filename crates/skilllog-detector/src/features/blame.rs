@@ -2,20 +2,27 @@
 
 use skilllog_core::transcript::{Arrival, Run, Turn, head};
 
-use super::context::{edits, names_any, overlap, ships, subject};
+use super::context::{edits, names_any, ships};
 use super::shape::{OBJECTIONS, REQUESTS};
-use super::{AGENT_BYTES, Adder, BIAS, Lexicons, Signal, Source, WORDS_HEAD_BYTES, asks};
+use super::{AGENT_BYTES, Adder, BIAS, Keys, Lexicons, Signal, Source, WORDS_HEAD_BYTES, asks};
 use crate::cues::{Classes, Person};
-use crate::tokens::{tail, tokenize};
+use crate::tokens::tokenize;
 
 /// Only this many latest runs can be blamed.
 const MAX_SUSPECTS: usize = 4;
 /// A run is never blamed once the person has made more requests than this.
 const MAX_REQUESTS_SINCE: usize = 10;
 /// The part of a skill's text that is compared with the conversation.
-const BODY_BYTES: usize = 4 << 10;
+const BODY_BYTES: usize = 1 << 10;
+/// The part of a later request that tells whether it was a new task.
+const REQUEST_BYTES: usize = 160;
 /// A request up to this long is more often an answer or a nudge than a task.
 const NUDGE_BYTES: usize = 60;
+
+/// How much of a skill's name is read, and what each word counts for beside a flag.
+const NAME_WORDS: usize = 4;
+const NAME_WORD_BYTES: usize = 5;
+const NAME_WORD_VALUE: f32 = 0.7;
 
 /// A run that could be at fault.
 pub struct Suspect<'a> {
@@ -31,11 +38,17 @@ pub fn in_reach(turn: &Turn) -> bool {
 
 /// The runs that could be at fault, latest first.
 pub fn suspects<'a>(turn: &'a Turn, said: Classes, lexicons: Lexicons) -> Vec<Suspect<'a>> {
+    let farthest = candidates(turn).map(|run| requests_since(turn, run)).max().unwrap_or_default();
+    let between = turn.earlier_requests.iter().rev().take(farthest);
+    let between: Vec<_> = between
+        .map(|text| (text.len(), lexicons.person.classes(head(text, REQUEST_BYTES))))
+        .collect();
+    let subject = Keys::subject(&tokenize(head(&turn.words.text, WORDS_HEAD_BYTES)));
     let suspect = |(rank, run)| {
         let mut signals = Vec::new();
-        let mut add = Adder { signals: &mut signals, source: Source::Run };
-        add_position(&mut add, turn, run, rank, lexicons);
-        add_subject(&mut add, turn, run, said, lexicons);
+        let mut add = Adder::new(&mut signals, Source::Run);
+        add_position(&mut add, turn, run, rank, &between);
+        add_subject(&mut add, turn, run, said, &subject);
         Suspect { run, signals }
     };
     candidates(turn).enumerate().map(suspect).collect()
@@ -50,8 +63,14 @@ fn requests_since(turn: &Turn, run: &Run) -> usize {
     turn.request.saturating_sub(run.request)
 }
 
-/// Where the run lies in the conversation, and what came between.
-fn add_position(add: &mut Adder, turn: &Turn, run: &Run, rank: usize, lexicons: Lexicons) {
+/// Where the run lies in the conversation, and what came since. `between` has the size and the cues of each request, latest first.
+fn add_position(
+    add: &mut Adder,
+    turn: &Turn,
+    run: &Run,
+    rank: usize,
+    between: &[(usize, Classes)],
+) {
     let since = requests_since(turn, run);
     let later = || turn.runs.iter().filter(|other| other.index > run.index);
     add.flag(BIAS, true);
@@ -71,11 +90,10 @@ fn add_position(add: &mut Adder, turn: &Turn, run: &Run, rank: usize, lexicons: 
     add.flag("other work was committed since", since > 0 && turn.before.actions.iter().any(ships));
 
     let (mut tasks, mut long, mut shipped) = (0, 0, false);
-    for request in turn.earlier_requests.iter().rev().take(since) {
-        let said = lexicons.person.classes(head(request, AGENT_BYTES));
+    for (bytes, said) in between.iter().take(since) {
         let carries_on = said.any(OBJECTIONS) || said.any(&[Person::Yes, Person::Proceed]);
         tasks += usize::from(said.any(REQUESTS) && !carries_on);
-        long += usize::from(request.len() > NUDGE_BYTES);
+        long += usize::from(*bytes > NUDGE_BYTES);
         shipped |= said.has(Person::Ship);
     }
     add.count("new tasks since", tasks, 2);
@@ -90,7 +108,7 @@ fn add_subject<'a>(
     turn: &Turn,
     run: &'a Run,
     said: Classes,
-    lexicons: Lexicons,
+    subject: &Keys,
 ) {
     let text = head(&turn.words.text, WORDS_HEAD_BYTES);
     let (made, remade) = (edits(&run.actions), edits(&turn.after.actions));
@@ -100,34 +118,30 @@ fn add_subject<'a>(
     add.flag("one of its files is named", names_any(text, &made));
 
     let name = run.name.rsplit(':').next().unwrap_or(&run.name);
-    let topic = subject(&tokenize(text));
-    add.flag("the words echo its name", overlap(&topic, &tokenize(&name.replace('_', " "))) > 0.0);
-    let agent = [&turn.before.closing, &turn.after.thinking].into_iter().chain(&turn.after.opening);
-    add.flag(
-        "the agent names it",
-        agent.into_iter().any(|text| head(text, AGENT_BYTES).contains(name)),
-    );
-
-    let body = tokenize(head(&run.body, BODY_BYTES));
-    add.amount("the words echo its text", overlap(&topic, &body));
-    let closing = subject(&tokenize(tail(&turn.before.closing, 2 * AGENT_BYTES)));
-    add.amount("the agent's message echoes its text", overlap(&closing, &body));
+    let name_words = || name.split(['-', '_']);
+    let echoes = |text: &str| subject.share_in(&Keys::subject(&tokenize(text)));
+    add.flag("the words echo its name", name_words().any(|word| echoes(word) > 0.0));
+    add.amount("the words echo its text", echoes(head(&run.body, BODY_BYTES)));
+    let mut agent =
+        [&turn.before.closing, &turn.after.thinking].into_iter().chain(&turn.after.opening);
+    add.flag("the agent names it", agent.any(|text| head(text, AGENT_BYTES).contains(name)));
 
     // A skill that commits runs last, and the complaint is then mostly about the work that it committed.
-    let only_ships = made.is_empty()
-        && (run.actions.iter().any(ships)
-            || lexicons.person.classes(&name.replace('_', " ")).has(Person::Ship));
+    let ships = run.actions.iter().any(ships)
+        || name_words().any(|word| ["commit", "push", "pr"].contains(&word));
     let about_shipping = said.any(&[Person::Ship, Person::Form, Person::Process]);
     add.flag(
         "it only committed, and the words are about something else",
-        only_ships && !about_shipping,
+        ships && made.is_empty() && !about_shipping,
     );
     add.flag(
         "the words are about procedure",
         said.any(&[Person::Process, Person::Custom, Person::Omitted]),
     );
 
-    for word in name.split(['-', '_']).take(4) {
-        add.signals.push(Signal { quote: word, ..Signal::new(Source::Run, head(word, 5), 0.7) });
+    // Skills that plan, review or implement keep the floor for longer than others, whoever wrote them.
+    for word in name_words().take(NAME_WORDS) {
+        add.quote = word;
+        add.amount(head(word, NAME_WORD_BYTES), NAME_WORD_VALUE);
     }
 }

@@ -2,20 +2,17 @@
 
 use skilllog_core::transcript::{Action, Arrival, Effect, Turn, Work, head};
 
-use super::{Adder, Passage, Signal, Source, WORDS_HEAD_BYTES, file_name, tokens};
-use crate::table::combine;
-use crate::tokens::{Token, tokenize};
+use super::{Adder, Keys, Passage, Signal, Source, WORDS_HEAD_BYTES, file_name, tokens};
+use crate::tokens::tokenize;
 
 /// Only this many calls on each side of the words are described one by one.
 const NEAR_CALLS: usize = 5;
 /// Two commands that agree in this many first bytes are the same command.
 const COMMAND_BYTES: usize = 25;
-/// Shorter words are mostly grammar, and say nothing about the subject.
-const SUBJECT_BYTES: usize = 4;
 
 pub(super) fn add(signals: &mut Vec<Signal>, turn: &Turn, words: &[Passage], closing: &Passage) {
     let (before, after) = (&*turn.before, &*turn.after);
-    let mut add = Adder { signals, source: Source::Arrival };
+    let mut add = Adder::new(signals, Source::Arrival);
     add.flag("typed while the agent worked", turn.words.arrival == Arrival::Queued);
     add.flag("a comment on a refused call", turn.words.arrival == Arrival::Refusal);
     add.flag("a comment on an approved call", turn.words.arrival == Arrival::Approval);
@@ -55,14 +52,12 @@ pub(super) fn add(signals: &mut Vec<Signal>, turn: &Turn, words: &[Passage], clo
     add_calls(&mut add, before.actions.iter().rev(), |(name, _)| name);
     add_calls(&mut add, after.actions.iter(), |(_, name)| name);
 
-    let subject = subject(tokens(words));
+    let subject = Keys::subject(tokens(words));
     let previous = turn.previous.as_deref().unwrap_or_default();
+    let previous_subject = Keys::subject(&tokenize(head(previous, WORDS_HEAD_BYTES / 2)));
     add.flag("the same words again", previous == turn.words.text);
-    add.amount(
-        "echoes the previous words",
-        overlap(&subject, &tokenize(head(previous, WORDS_HEAD_BYTES / 2))),
-    );
-    add.amount("echoes the agent's message", overlap(&subject, &closing.tokens));
+    add.amount("echoes the previous words", subject.share_in(&previous_subject));
+    add.amount("echoes the agent's message", subject.share_in(&Keys::subject(&closing.tokens)));
 }
 
 /// What a call is named before the words and after them.
@@ -126,27 +121,4 @@ pub(super) fn names_any(text: &str, paths: &[&str]) -> bool {
 fn commands(work: &Work) -> impl Iterator<Item = &str> {
     let commands = work.actions.iter().filter(|action| action.effect == Effect::Command);
     commands.map(|action| head(&action.target, COMMAND_BYTES))
-}
-
-/// The sorted keys of what a text is about: its longer words, and its pairs of dense characters.
-pub(super) fn subject<'a>(tokens: impl IntoIterator<Item = &'a Token>) -> Vec<u32> {
-    let mut keys = Vec::new();
-    let mut last_dense = None;
-    for token in tokens {
-        match last_dense.filter(|_| token.dense) {
-            Some(last) => keys.push(combine(last, token.key)),
-            None if !token.dense && token.span.len() >= SUBJECT_BYTES => keys.push(token.key),
-            None => {}
-        }
-        last_dense = token.dense.then_some(token.key);
-    }
-    keys.sort_unstable();
-    keys.dedup();
-    keys
-}
-
-/// The share of `keys` that the other text is about too, lessened for very few keys.
-pub(super) fn overlap(keys: &[u32], other: &[Token]) -> f32 {
-    let shared = subject(other).into_iter().filter(|key| keys.binary_search(key).is_ok()).count();
-    shared as f32 / (keys.len() + 2) as f32
 }

@@ -5,11 +5,13 @@
 
 mod blame;
 mod context;
+mod keys;
 mod shape;
 
 use skilllog_core::transcript::{Turn, head};
 
 pub use self::blame::{Suspect, in_reach, suspects};
+use self::keys::Keys;
 use crate::cues::{Agent, Classes, Lexicon, Person};
 use crate::table::{combine, key_of};
 use crate::tokens::{Token, tail, tokenize};
@@ -21,6 +23,8 @@ const WORDS_TAIL_BYTES: usize = 200;
 const AGENT_BYTES: usize = 320;
 /// How much is read from each of the texts that follow the reply.
 const LATER_BYTES: usize = 160;
+/// A question mark further than this from the end of a message does not make it a question.
+const QUESTION_BYTES: usize = 160;
 /// A cue among this many first tokens sets the tone, and counts a second time.
 const OPENING_TOKENS: usize = 7;
 /// Added to a text's number of n-grams before they are scaled by it, so that those of a tiny text do not weigh too much.
@@ -43,6 +47,10 @@ pub enum Source {
     Later,
     /// The form of the words.
     Shape,
+    /// What follows from the objections in the words.
+    Objection,
+    /// What follows from an admission in the reply.
+    Admission,
     /// How the words arrived.
     Arrival,
     /// What the agent did around the words.
@@ -63,11 +71,12 @@ pub struct Feature {
 pub struct Signal<'a> {
     pub feature: Feature,
     pub name: &'a str,
-    /// The phrase that was found, if this is a cue.
+    /// The phrase that gave rise to it, if any.
     pub quote: &'a str,
 }
 
 impl<'a> Signal<'a> {
+    #[inline]
     pub fn new(source: Source, name: &'a str, value: f32) -> Self {
         let key = combine(source as u32, key_of(name));
         Self { feature: Feature { source, key, value }, name, quote: "" }
@@ -159,22 +168,22 @@ impl<'a> Features<'a> {
     }
 
     fn add_grams(&mut self, source: Source, passages: &[Passage]) {
-        let mut keys = Vec::with_capacity(256);
+        let (first, mut seen) = (self.grams.len(), Keys::new());
         for Passage { tokens, .. } in passages {
-            for (at, token) in tokens.iter().enumerate() {
-                let mut key = combine(source as u32, token.key);
-                keys.push(key);
-                let dense = tokens.get(at + 1).is_some_and(|next| next.dense);
-                for next in tokens[at + 1..].iter().take(if dense { 2 } else { 1 }) {
-                    key = combine(key, next.key);
-                    keys.push(key);
+            for at in 0..tokens.len() {
+                let longest = if tokens.get(at + 1).is_some_and(|next| next.dense) { 3 } else { 2 };
+                let mut key = source as u32;
+                for token in tokens[at..].iter().take(longest) {
+                    key = combine(key, token.key);
+                    if seen.insert(key) {
+                        self.grams.push(Feature { source, key, value: 0.0 });
+                    }
                 }
             }
         }
-        keys.sort_unstable();
-        keys.dedup();
-        let value = (keys.len() as f32 + GRAM_DAMPING).sqrt().recip();
-        self.grams.extend(keys.into_iter().map(|key| Feature { source, key, value }));
+        let grams = &mut self.grams[first..];
+        let value = (grams.len() as f32 + GRAM_DAMPING).sqrt().recip();
+        grams.iter_mut().for_each(|gram| gram.value = value);
     }
 }
 
@@ -210,28 +219,38 @@ fn tokens<'a>(passages: &'a [Passage]) -> impl Iterator<Item = &'a Token> {
 struct Adder<'a, 'b> {
     signals: &'b mut Vec<Signal<'a>>,
     source: Source,
+    quote: &'a str,
 }
 
-impl<'a> Adder<'a, '_> {
+impl<'a, 'b> Adder<'a, 'b> {
+    fn new(signals: &'b mut Vec<Signal<'a>>, source: Source) -> Self {
+        Self { signals, source, quote: "" }
+    }
+
+    #[inline]
     fn flag(&mut self, name: &'a str, holds: bool) {
         self.amount(name, f32::from(u8::from(holds)));
     }
 
     /// Adds a count on a logarithmic scale, which reaches 1 at `typical`.
+    #[inline]
     fn count(&mut self, name: &'a str, count: usize, typical: usize) {
         self.amount(name, (count as f32).ln_1p() / (typical as f32).ln_1p());
     }
 
+    #[inline]
     fn amount(&mut self, name: &'a str, value: f32) {
         if value != 0.0 {
-            self.signals.push(Signal::new(self.source, name, value));
+            self.signals
+                .push(Signal { quote: self.quote, ..Signal::new(self.source, name, value) });
         }
     }
 }
 
 /// Whether `text` ends by asking something.
 fn asks(text: &str) -> bool {
-    tail(text, 160).contains(['?', '？'])
+    let end = tail(text, QUESTION_BYTES);
+    end.contains('?') || end.contains('？')
 }
 
 /// The last part of a path from any system.

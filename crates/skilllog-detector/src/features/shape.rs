@@ -16,7 +16,9 @@ pub const REQUESTS: &[Person] = &[Ship, Task, Check];
 const ASSENTS: &[Person] = &[Yes, Praise, Proceed, Inquire];
 const ADMISSIONS: &[Agent] = &[Agent::Concede, Agent::Apology, Agent::Confess, Agent::Catch];
 
-/// Words up to this many bytes are short, and from the second number on they are long.
+/// The sizes below which a turn is a word or two, a few words or short, and above which it is long.
+const TINY_BYTES: usize = 15;
+const FEW_BYTES: usize = 40;
 const SHORT_BYTES: usize = 120;
 const LONG_BYTES: usize = 300;
 /// Lengths stop counting here.
@@ -29,32 +31,40 @@ pub(super) fn add(
     said: Classes,
     replied: Classes,
 ) {
-    let mut add = Adder { signals, source: Source::Shape };
+    let objection = first_quote(
+        signals,
+        Source::Words,
+        OBJECTIONS.iter().map(|it| Person::NAMES[*it as usize]),
+    );
+    let admission =
+        first_quote(signals, Source::Reply, ADMISSIONS.iter().map(|it| Agent::NAMES[*it as usize]));
     let text = words[0].text;
     let bytes = (turn.words.text.len() + turn.words.pasted.len()).min(MAX_BYTES);
-    let (short, long) = (bytes < SHORT_BYTES, bytes > LONG_BYTES);
+    let (short, long, asked) =
+        (bytes < SHORT_BYTES, bytes > LONG_BYTES, asks(&turn.before.closing));
     let count = |key| tokens(words).filter(|token| token.key == key).count();
     let contains = |needle: &str| words.iter().any(|passage| passage.text.contains(needle));
+    let (question, path, link) = (count(QUESTION) > 0, count(PATH) > 0, contains("http"));
 
+    let mut add = Adder::new(signals, Source::Shape);
     add.flag(BIAS, true);
     add.count("length", bytes, 60);
-    add.flag("a word or two", bytes < 15);
-    add.flag("a few words", bytes < 40);
+    add.flag("a word or two", bytes < TINY_BYTES);
+    add.flag("a few words", bytes < FEW_BYTES);
     add.flag("very long", bytes > 2 * LONG_BYTES);
     add.count("sentences", count(END), 6);
-    add.flag("has a question", count(QUESTION) > 0);
+    add.flag("has a question", question);
     add.flag("ends in a question", turn.words.text.trim_end().ends_with(['?', '？']));
-    add.flag("names a path", count(PATH) > 0);
-    add.flag("has a link", contains("http"));
+    add.flag("names a path", path);
+    add.flag("has a link", link);
     add.flag("has a code block", contains("```"));
     add.flag("has Markdown", contains("**") || contains("## "));
-    add.flag(
-        "has terminal output",
-        text.contains(['❯', '➜', '⎿', '⏺']) || contains("$ ") || contains("% "),
-    );
-    add.flag("quotes something", text.contains(['"', '「', '“']));
+    add.flag("has terminal output", ["❯", "➜", "⎿", "⏺", "$ ", "% "].into_iter().any(contains));
+    add.flag("quotes something", ["\"", "「", "“"].into_iter().any(contains));
     add.flag("opens with a number", text.starts_with(|c: char| c.is_ascii_digit()));
     add.flag("opens with a command", text.starts_with('/'));
+    add.count("requests and assents", said.count(REQUESTS) + said.count(ASSENTS), 2);
+    add.flag("the agent had asked a question", asked);
 
     // Reviews by bots and other models are long, formal and full of names from the code.
     let pairs = || text.as_bytes().array_windows();
@@ -62,29 +72,49 @@ pub(super) fn add(
         .filter(|[a, b]| a.is_ascii_lowercase() && b.is_ascii_uppercase() || *a == b'`')
         .count();
     add.count("names from code", humps + count(IDENTIFIER), 6);
-    add.flag(
-        "cites a line",
-        count(PATH) > 0 && pairs().any(|[a, b]| *a == b':' && b.is_ascii_digit()),
-    );
+    add.flag("cites a line", path && pairs().any(|[a, b]| *a == b':' && b.is_ascii_digit()));
     add.flag(
         "impersonal prose",
         long && !said.has(Personal) && !text.starts_with(char::is_lowercase),
     );
 
-    let (objections, admits) = (said.count(OBJECTIONS), replied.any(ADMISSIONS));
-    add.count("objections", objections, 2);
-    add.flag("an objection", objections > 0);
-    add.flag("a short objection", objections > 0 && short);
-    add.flag("an objection in a long text", objections > 0 && long);
-    add.flag("an objection after a question", objections > 0 && asks(&turn.before.closing));
-    add.count("requests and assents", said.count(REQUESTS) + said.count(ASSENTS), 2);
-    add.flag("the agent admits a fault", admits);
-    add.flag("the agent admits a fault after few words", admits && short);
-    add.flag("the agent admits a fault after a long text", admits && long);
-    add.flag("the agent had asked a question", asks(&turn.before.closing));
-
-    let asks_for_nothing = !said.any(REQUESTS) && !said.any(&[Yes, Proceed, Inquire]);
-    let names_files = count(PATH) > 0 && !contains("http") && short && asks_for_nothing;
+    // People point out an omission by naming the thing and nothing else: "CHANGELOG.md?", "and the tests?"
+    let elliptical = short && !said.any(&[Task, Check, Yes, Proceed, Inquire, Suggest]);
+    let names_files = elliptical && path && !link;
+    let reminds =
+        question && (names_files || elliptical && (said.has(Reminder) || bytes < FEW_BYTES));
     add.flag("little but file names", names_files);
-    add.flag("file names as a question", names_files && count(QUESTION) > 0);
+    add.flag("a terse reminder", reminds);
+
+    let objections = said.count(OBJECTIONS);
+    let declines = asked && bytes < FEW_BYTES && objections == 1 && said.has(No);
+    add.flag("a plain no to a question", declines);
+    if objections > 0 && !declines {
+        (add.source, add.quote) = (Source::Objection, objection);
+        add.count("objections", objections, 2);
+        add.flag("an objection", true);
+        add.flag("a short objection", short);
+        add.flag("an objection in a long text", long);
+        add.flag("an objection after a question", asked);
+    }
+    if replied.any(ADMISSIONS) {
+        (add.source, add.quote) = (Source::Admission, admission);
+        add.flag("an admission", true);
+        add.flag("an admission after few words", short);
+        add.flag("an admission after a long text", long);
+        add.flag("an admission after a terse reminder", reminds);
+        add.flag("an admission after file names", names_files);
+    }
+}
+
+/// The first phrase in `source` of one of the classes with these `names`.
+fn first_quote<'a>(
+    signals: &[Signal<'a>],
+    source: Source,
+    names: impl Iterator<Item = &'static str> + Clone,
+) -> &'a str {
+    let mut signals = signals.iter().filter(|signal| signal.feature.source == source);
+    signals
+        .find(|signal| names.clone().any(|name| name == signal.name))
+        .map_or("", |signal| signal.quote)
 }
