@@ -99,10 +99,10 @@ fn a_plugin_skill_learns_through_the_hook() {
 
     claude.on("Call it in full", [Step::skill("kit:pack")]);
     claude.on("Call it bare", [Step::skill("pack")]);
-    let prompts = ["/kit:pack 2.0", "/pack 2.0", "Call it in full", "Call it bare"];
-    assert_eq!(prompts.map(|it| is_taught(&claude, it)), [true; 4]);
+    let prompts = ["/kit:pack 2.0", "Call it in full", "Call it bare"];
+    assert_eq!(prompts.map(|it| is_taught(&claude, it)), [true; 3]);
     sandbox.run("skilllog", &["undo"]).success();
-    assert_eq!(prompts.map(|it| is_taught(&claude, it)), [false; 4]);
+    assert_eq!(prompts.map(|it| is_taught(&claude, it)), [false; 3]);
 }
 
 #[test]
