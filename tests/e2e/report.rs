@@ -11,7 +11,7 @@ use crate::common::Sandbox;
 use crate::report::{page, populate};
 
 const INSPECTOR: &str = include_str!("report.html");
-const HOSTILE: &str = r#""'></title></style></svg></pre><img class=planted src=/leak onerror=parent.ran=1><script class=planted>parent.ran=1</script>"#;
+const HOSTILE: &str = r#""'></title></style></svg></pre><img class=planted src=/leak onerror=parent.ran=1><script class=planted>parent.ran=1</script>`<i class=planted>`"#;
 
 #[test]
 #[ignore = "needs Chromium"]
@@ -35,7 +35,7 @@ fn the_policy_would_stop_markup_that_got_through() {
     let seen = inspect(&sandbox, &page, 360);
     assert_eq!(
         [&seen["planted"], &seen["ran"], &seen["requests"]],
-        [&json!(2), &json!(0), &json!([])]
+        [&json!(3), &json!(0), &json!([])]
     );
 
     let seen = inspect(&sandbox, &page.replace("Content-Security-Policy", "Disabled"), 360);

@@ -81,6 +81,10 @@ impl Entry {
         self.diff.len() <= OPEN_DIFF_LINES
     }
 
+    pub fn count_lines(&self, class: &str) -> usize {
+        self.diff_lines().filter(|(it, _)| *it == class).count()
+    }
+
     /// Each line of the diff, with the class that colours it.
     pub fn diff_lines(&self) -> impl Iterator<Item = (&'static str, &Text)> {
         self.diff.iter().enumerate().map(|(number, line)| {

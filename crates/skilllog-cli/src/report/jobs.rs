@@ -37,7 +37,9 @@ pub fn health(store: &Store, scribe: &Scribe) -> Vec<Health> {
             days => format!("{} ago", count(days as usize, "day")),
         },
     };
-    Job::ALL.map(|job| Health { job, last: job::last(store, job).map(ending) }).into()
+    let jobs = Job::ALL.map(|job| Health { job, last: job::last(store, job).map(ending) });
+    // The hook records no routine success, so only its failure is news.
+    jobs.into_iter().filter(|it| it.job != Job::Hook || it.has_failed()).collect()
 }
 
 impl Health {

@@ -31,6 +31,10 @@ impl Report {
         Page { report: self, style_hash: BASE64_STANDARD.encode(Sha256::digest(STYLE)) }.render()
     }
 
+    fn no_job_has_run(&self) -> bool {
+        self.jobs.iter().all(|it| it.last.is_none())
+    }
+
     /// The one thing that the page has to say.
     fn headline(&self) -> String {
         let (rate, lessons) = (self.totals.rate, &self.lessons);

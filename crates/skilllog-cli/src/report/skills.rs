@@ -13,6 +13,8 @@ use super::text::{Scribe, SkillName};
 const MAX_SKILLS: usize = 500;
 /// The length of the two rankings.
 pub const RANKED: usize = 8;
+/// A skill with fewer runs is ranked by its corrections only where there is room left.
+const MIN_RUNS: usize = 5;
 
 #[derive(Serialize)]
 pub struct Skills {
@@ -48,6 +50,7 @@ pub fn rank(records: &[Record], scribe: &Scribe) -> Skills {
     // Chosen by the low end of the interval, so that 1 of 1 does not crowd out 30 of 100.
     records.retain(|it| it.corrected_runs > 0);
     records.sort_by(|a, b| rate(b).interval()[0].total_cmp(&rate(a).interval()[0]));
+    records.sort_by_key(|it| it.runs < MIN_RUNS);
     records.truncate(RANKED);
     records.sort_by(|a, b| rate(b).share().total_cmp(&rate(a).share()));
     Skills { by_use, by_correction_rate: records.iter().map(skill).collect() }

@@ -95,6 +95,14 @@ impl Text {
         &self.0
     }
 
+    /// The pieces between backticks, and whether each is code. Unpaired backticks are just text.
+    pub fn pieces(&self) -> Vec<(bool, &str)> {
+        if self.0.matches('`').count() % 2 == 1 || self.0.contains("``") {
+            return vec![(false, &self.0)];
+        }
+        [false, true].into_iter().cycle().zip(self.0.split('`')).collect()
+    }
+
     /// For the `lang` attribute, which picks the glyphs and the screen reader's voice.
     pub fn language(&self) -> &'static str {
         if is_japanese(&self.0) { "ja" } else { "en" }
@@ -125,6 +133,15 @@ mod tests {
     fn a_project_that_is_a_home_does_not_name_its_owner() {
         let place = |path: &str| scribe().skill("x", &Scope::Project(path.into())).place.0;
         assert_eq!(["/data/kim", "/home/lee", "/home/lee/shop"].map(place), ["~", "~", "shop"]);
+    }
+
+    #[test]
+    fn only_paired_backticks_mark_code() {
+        assert_eq!(
+            scribe().line("Run `a` now").pieces(),
+            [(false, "Run "), (true, "a"), (false, " now")]
+        );
+        assert_eq!(scribe().line("It`s").pieces(), [(false, "It`s")]);
     }
 
     #[test]
