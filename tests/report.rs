@@ -152,3 +152,12 @@ fn forgetting_removes_the_page_that_quotes_the_words() {
     sandbox.run("skilllog", &["forget", "--skill", "deploy", "--yes"]).success();
     assert!(!sandbox.config.join("skilllog/report.html").exists());
 }
+
+#[test]
+fn the_demo_fills_every_part_of_the_page() {
+    let sandbox = Sandbox::new();
+    sandbox.run("skilllog", &["demo", "--keep", "sample"]).success();
+    let page = sandbox.read("sample/report.html");
+    assert!(page.contains("1 working, 1 not working") && page.contains("class=\"diff\""));
+    assert!(!page.contains("class=\"empty\""));
+}

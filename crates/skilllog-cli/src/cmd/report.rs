@@ -1,6 +1,6 @@
 //! `skilllog report`: one HTML page that shows what the skills did and what was learned.
 
-use std::path::{self, PathBuf};
+use std::path::{self, Path, PathBuf};
 
 use anyhow::Result;
 use skilllog_core::file;
@@ -41,12 +41,16 @@ pub fn run(arguments: &Arguments, host: &Host) -> Result<()> {
     if path.exists() && !path.is_file() {
         return Err(failure(format!("{shown} is not a regular file"), ANOTHER_FILE));
     }
-    let page = Report::gather(host)?.to_html()?;
     if arguments.output.is_none() {
         file::create_private_folder(&host.layout.private())?;
     }
-    file::replace_private(&path, page.as_bytes()).hint(ANOTHER_FILE)?;
+    write(&path, host)?;
     host.printer.line(format_args!("Wrote {}", style::accent(shown)))?;
     host.printer.note("It quotes your corrections and diffs, so read it before you pass it on.");
     Ok(())
+}
+
+pub fn write(path: &Path, host: &Host) -> Result<()> {
+    let page = Report::gather(host)?.to_html()?;
+    file::replace_private(path, page.as_bytes()).hint(ANOTHER_FILE)
 }

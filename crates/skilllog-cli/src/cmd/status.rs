@@ -95,7 +95,7 @@ fn render(status: &Status, host: &Host) -> String {
     sections.extend(in_force(&status.lessons));
     sections.extend(waiting(&status.proposals));
     sections.extend(status.failures.iter().map(|it| failure(it, host)));
-    if !host.layout.private().exists() {
+    if !host.store().is_ok_and(|it| it.exists()) {
         sections.push(format!(
             "Nothing was stored. To keep watching, run {}.",
             style::accent("skilllog init")

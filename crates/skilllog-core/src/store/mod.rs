@@ -63,6 +63,11 @@ impl Store {
         }
     }
 
+    /// Whether anything was ever stored.
+    pub fn exists(&self) -> bool {
+        self.layout.private().join("format").exists()
+    }
+
     pub fn layout(&self) -> &Layout {
         &self.layout
     }

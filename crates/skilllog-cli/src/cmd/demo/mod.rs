@@ -6,14 +6,18 @@ mod wire;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use skill_curator::Moment;
+use skilllog_core::auto::{self, Draft, Request, Tier, Verdict};
+use skilllog_core::change::Editor;
 use skilllog_core::fact::Evidence;
+use skilllog_core::job::Job;
 use skilllog_core::layout::Layout;
 use skilllog_core::{file, repo};
 use skilllog_host::{Hint, Host, count, failure, style, wrap};
 
-use self::sample::{DECISION_DAY, SESSIONS, SKILLS};
-use super::status;
+use self::sample::{DECISION_DAY, PROCEDURES, SESSIONS, SKILLS};
+use super::{report, status};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -62,15 +66,24 @@ pub fn run(arguments: &Arguments, host: &Host) -> Result<()> {
     step("2. What came up more than once becomes a line in the skill")?;
     host.printer.line(skill_analyzer::improve(&earlier, false)?)?;
 
+    step("3. What Claude works out along the way becomes a new skill")?;
+    save_procedures(&today)?;
+
     step(&format!(
-        "3. {} later, `skilllog` shows whether it worked",
+        "4. {} later, `skilllog` shows whether it worked",
         count(DECISION_DAY as usize, "day")
     ))?;
     work(&today, |days_ago| days_ago <= DECISION_DAY)?;
+    today.job(Job::Curator, || {
+        Ok(skill_curator::curate(&today, Moment::new(&today, None))?.summary())
+    })?;
     status::run(&status::Arguments::default(), &today)?;
 
     host.printer.line(match &arguments.keep {
-        Some(_) => format!("\nThe sample is in {}; its project is shop/.", home.display()),
+        Some(_) => {
+            report::write(&home.join("report.html"), &today)?;
+            format!("\nThe sample is in {}: see report.html and shop/.", home.display())
+        }
         None => format!(
             "\nThat was a sample. To see your own skills, run {}.",
             style::accent("skilllog")
@@ -97,6 +110,36 @@ fn create_skills(host: &Host) -> Result<()> {
     Ok(())
 }
 
+fn save_procedures(host: &Host) -> Result<()> {
+    let store = host.store()?;
+    for procedure in PROCEDURES {
+        let now = host.now.plus_days(-procedure.days_ago);
+        let [name, description, body] =
+            [procedure.name, procedure.description, procedure.body].map(str::to_owned);
+        let request = Request {
+            tier: Tier::Session,
+            sessions: Vec::new(),
+            cwd: Some(&host.cwd),
+            now,
+            offset: host.offset,
+        };
+        let mut editor = Editor::open(&store, "new", now)?;
+        let verdict =
+            auto::save(&store, &mut editor, &Draft { name, description, body }, &request)?;
+        let Verdict::Create(saved) = verdict else {
+            bail!("the sample {} was refused", procedure.name)
+        };
+        let line = format!(
+            "{} {}: {}",
+            style::dim(now.date(host.offset)),
+            saved.skill,
+            procedure.description
+        );
+        host.printer.line(wrap(&line, "  ", "             "))?;
+    }
+    Ok(())
+}
+
 /// Git without the user's settings, which may ignore `.claude`.
 fn git(project: &Path, home: &Path) -> Command {
     let mut git = repo::git(project);
@@ -111,5 +154,5 @@ fn work(host: &Host, is_due: impl Fn(i64) -> bool) -> Result<()> {
         let path = host.layout.projects().join("shop").join(&id).with_extension("jsonl");
         file::replace_unsynced(&path, wire::transcript(session, &id, host).as_bytes())?;
     }
-    skill_observer::sweep(host).map(drop)
+    host.job(Job::Sweep, || Ok(skill_observer::sweep(host)?.to_string()))
 }

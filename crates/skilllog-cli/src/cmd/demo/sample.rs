@@ -30,6 +30,8 @@ pub struct Session {
     pub skill: &'static Skill,
     /// What the person says after the run, and the agent's answer.
     pub follow_up: (&'static str, &'static str),
+    /// The file that the agent then edits, with the old and the new line.
+    pub edit: Option<[&'static str; 3]>,
 }
 
 pub const SKILLS: [&Skill; 3] = [&DEPLOY, &RELEASE_NOTES, &MINUTES];
@@ -71,21 +73,34 @@ const fn session(
     skill: &'static Skill,
     follow_up: (&'static str, &'static str),
 ) -> Session {
-    Session { days_ago, skill, follow_up }
+    Session { days_ago, skill, follow_up, edit: None }
+}
+
+const fn unlinked(days_ago: i64, words: &'static str, [old, new]: [&'static str; 2]) -> Session {
+    let answer = "You're right, sorry. Adding the links now.";
+    Session {
+        edit: Some(["CHANGELOG.md", old, new]),
+        ..session(days_ago, &RELEASE_NOTES, (words, answer))
+    }
 }
 
 pub const SESSIONS: &[Session] = &[
     session(29, &DEPLOY, ("You forgot to run the database migrations.", MIGRATING)),
-    session(
+    unlinked(
         27,
-        &RELEASE_NOTES,
-        ("That's wrong, the coupon fix was reverted.", "You're right, sorry. I'll take it out."),
+        "No, link the pull request in each note.",
+        ["- Coupons stack.", "- Coupons stack. ([#41](../pull/41))"],
     ),
     session(26, &DEPLOY, ("No, run the database migrations first.", MIGRATING)),
     session(24, &MINUTES, ARIGATO),
     session(23, &DEPLOY, THANKS),
     session(21, &DEPLOY, ("why didn't you run the migrations?", MIGRATING)),
-    session(19, &RELEASE_NOTES, NEXT),
+    session(22, &RELEASE_NOTES, NEXT),
+    unlinked(
+        19,
+        "You forgot to link the pull requests.",
+        ["- Faster search.", "- Faster search. ([#47](../pull/47))"],
+    ),
     session(16, &DEPLOY, ("No! You skipped the database migrations again.", MIGRATING)),
     session(13, &DEPLOY, THANKS),
     session(12, &DEPLOY, NEXT),
@@ -96,9 +111,14 @@ pub const SESSIONS: &[Session] = &[
     ),
     session(10, &DEPLOY, THANKS),
     session(9, &DEPLOY, THANKS),
-    session(8, &RELEASE_NOTES, THANKS),
+    unlinked(
+        8,
+        "You forgot to link the pull requests again.",
+        ["- Gift cards.", "- Gift cards. ([#52](../pull/52))"],
+    ),
     session(7, &DEPLOY, NEXT),
     session(6, &DEPLOY, THANKS),
+    session(5, &RELEASE_NOTES, THANKS),
     session(
         4,
         &MINUTES,
@@ -106,5 +126,37 @@ pub const SESSIONS: &[Session] = &[
     ),
     session(3, &DEPLOY, THANKS),
     session(2, &DEPLOY, NEXT),
+    unlinked(
+        2,
+        "No, link the pull request in each note!",
+        ["- Guest checkout.", "- Guest checkout. ([#58](../pull/58))"],
+    ),
     session(1, &DEPLOY, THANKS),
+];
+
+/// Something that Claude worked out and saved.
+pub struct Procedure {
+    pub days_ago: i64,
+    pub name: &'static str,
+    pub description: &'static str,
+    pub body: &'static str,
+}
+
+pub const PROCEDURES: [Procedure; 2] = [
+    Procedure {
+        days_ago: 20,
+        name: "replay-webhook",
+        description: "Replays a failed payment webhook. Use when a paid order stays pending.",
+        body: "## Procedure\nFind the event's id in the gateway log, then run `./replay.sh ID`.\n\n\
+               ## Pitfalls\nA second replay sends the receipt twice.\n\n\
+               ## Verification\nThe order is marked as paid.",
+    },
+    Procedure {
+        days_ago: 9,
+        name: "rebuild-search-index",
+        description: "Rebuilds the search index. Use when new products cannot be found.",
+        body: "## Procedure\nBuild a new index with `./index.sh`, then switch the alias to it.\n\n\
+               ## Pitfalls\nDropping the old index first takes search offline.\n\n\
+               ## Verification\nA search finds the newest product.",
+    },
 ];

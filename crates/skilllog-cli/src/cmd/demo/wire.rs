@@ -6,7 +6,7 @@ use skilllog_host::Host;
 use super::sample::Session;
 
 pub fn transcript(session: &Session, id: &str, host: &Host) -> String {
-    let Session { days_ago, skill, follow_up: (words, answer) } = session;
+    let Session { days_ago, skill, follow_up: (words, answer), edit } = session;
     let typed = |text: &str| json!({"type": "user", "origin": {"kind": "human"}, "message": {"content": text}});
     let reply = |part: &str, block: Value| json!({"type": "assistant", "message": {"id": format!("{id}-{part}"), "content": [block]}});
     let by_skill = |mut record: Value| {
@@ -18,7 +18,7 @@ pub fn transcript(session: &Session, id: &str, host: &Host) -> String {
         skill.folder(host).display(),
         skill.body
     );
-    let records = [
+    let mut records = vec![
         typed(&format!(
             "<command-message>{0}</command-message>\n<command-name>/{0}</command-name>",
             skill.name
@@ -33,6 +33,20 @@ pub fn transcript(session: &Session, id: &str, host: &Host) -> String {
         typed(words),
         reply("answer", json!({"type": "text", "text": answer})),
     ];
+    if let Some([file, old, new]) = edit {
+        let (call, path) = (format!("{id}-edit"), host.cwd.join(file));
+        let input =
+            json!({"file_path": path.to_string_lossy(), "old_string": old, "new_string": new});
+        let patch = [json!({"lines": [format!("-{old}"), format!("+{new}")]})];
+        records.extend([
+            reply("edit", json!({"type": "tool_use", "id": call, "name": "Edit", "input": input})),
+            json!({
+                "type": "user",
+                "message": {"content": [{"type": "tool_result", "tool_use_id": call, "content": "ok"}]},
+                "toolUseResult": {"filePath": input["file_path"], "oldString": old, "newString": new, "structuredPatch": patch},
+            }),
+        ]);
+    }
     let line = |(number, mut record): (usize, Value)| {
         record["uuid"] = format!("{id}-{number}").into();
         record["sessionId"] = id.into();
