@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use comfy_table::{CellAlignment, ContentArrangement, presets};
+use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, Row, presets};
 
 use crate::style;
 
@@ -25,7 +25,23 @@ impl Table {
                 column.set_cell_alignment(CellAlignment::Right);
             }
         }
+        if let Some(last) = table.column_iter_mut().last() {
+            last.set_padding((0, 0));
+        }
         Self(table)
+    }
+
+    /// Adds a row of one line. Where it is too wide, its first cell is cut.
+    pub fn short_row(&mut self, cells: impl IntoIterator<Item = String>) {
+        let mut row = Row::from(cells);
+        row.max_height(1);
+        self.0.add_row(row).set_truncation_indicator("…");
+        for (at, column) in self.0.column_iter_mut().enumerate() {
+            match at {
+                0 => column.set_delimiter('\0'),
+                _ => column.set_constraint(ColumnConstraint::ContentWidth),
+            };
+        }
     }
 
     pub fn row(&mut self, cells: impl IntoIterator<Item = String>) {
@@ -44,6 +60,14 @@ impl fmt::Display for Table {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_short_row_is_cut_and_not_wrapped() {
+        let mut table = Table::new(&["SKILL", "RUNS>"]);
+        table.0.set_width(16);
+        table.short_row(["a-very-long-skill-name".to_owned(), "3".to_owned()]);
+        assert_eq!(table.to_string().lines().skip(1).collect::<Vec<_>>(), ["a-very-lo…     3"]);
+    }
 
     #[test]
     fn japanese_lines_up() {

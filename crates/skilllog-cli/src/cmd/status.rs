@@ -21,9 +21,8 @@ Examples:
 
 /// Further proposals are only counted; `review` shows them all.
 const MAX_PROPOSALS: usize = 5;
-/// Longer names are cut, so that the table fits 80 columns.
-const NAME_CHARS: usize = 28;
-const PLACE_CHARS: usize = 12;
+/// The names of projects are cut here, to leave room for those of skills.
+const PLACE_CHARS: usize = 10;
 
 /// Show every skill's runs, corrections, last use and waiting proposals
 #[derive(clap::Args, Default)]
@@ -119,8 +118,8 @@ fn table(records: &[&Record], host: &Host) -> String {
             0 => number(record.corrections),
             edits => format!("{} +{}", record.corrections, count(edits, "edit")),
         };
-        table.row([
-            excerpt(record.skill, NAME_CHARS),
+        table.short_row([
+            one_line(record.skill),
             excerpt(&record.scope.place(), PLACE_CHARS),
             number(record.runs),
             corrections,

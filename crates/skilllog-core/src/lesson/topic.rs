@@ -12,7 +12,7 @@ const MIN_SIMILARITY: f32 = 0.45;
 /// Topics that share a single specific term must be almost nothing but that term.
 const MIN_SIMILARITY_ON_ONE_TERM: f32 = 0.6;
 /// A diff may hold this many times a lesson's terms, and count as if it held no others.
-const DIFF_ALLOWANCE: f32 = 4.0;
+const DIFF_ALLOWANCE: f32 = 2.0;
 /// A term leads to this many of the latest topics that have it, which keeps the work linear.
 /// Older ones are still found through their rarer terms.
 const MAX_POSTINGS: usize = 64;

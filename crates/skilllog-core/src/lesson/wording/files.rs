@@ -36,12 +36,12 @@ pub(super) fn reminder(evidence: &[&Evidence]) -> Option<String> {
 
 /// Writes the client's `@path` mentions as code, which reads better than an escaped `@`.
 pub(super) fn without_mentions(words: &str) -> String {
-    let rewrite = |word: &str| match word.strip_prefix('@').and_then(file_name) {
-        Some(_) => {
-            let path = word[1..].trim_end_matches(is_punctuation);
-            format!("`{path}`{}", &word[1 + path.len()..])
+    let rewrite = |word: &str| {
+        let path = word.strip_prefix('@').unwrap_or_default().trim_end_matches(is_punctuation);
+        match path.contains(['/', '.']) && !path.contains(['`', '"']) {
+            true => format!("`{path}`{}", &word[1 + path.len()..]),
+            false => word.to_owned(),
         }
-        None => word.to_owned(),
     };
     words.split_whitespace().map(rewrite).collect::<Vec<_>>().join(" ")
 }

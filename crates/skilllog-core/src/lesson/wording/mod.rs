@@ -107,13 +107,9 @@ fn warning(words: &str, category: Category) -> String {
     let quote = trim_end(&words);
     let stop = words[quote.len()..].chars().find(|&c| "?？…".contains(c));
     if is_japanese(quote) {
-        let rule = if category == Category::MissingStep {
-            "完了前に確認すること"
-        } else {
-            "繰り返さないこと"
-        };
+        let opening = if category == Category::MissingStep { "完了前に、" } else { "" };
         return format!(
-            "「{quote}{}」と指摘されたことがあるので、{rule}。",
+            "{opening}「{quote}{}」という以前の指摘を踏まえること。",
             String::from_iter(stop)
         );
     }

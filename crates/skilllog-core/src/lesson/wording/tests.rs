@@ -52,10 +52,7 @@ fn words_without_an_order_are_quoted() {
         "Heed this earlier correction: \"Build is red on Windows?\"",
     );
     check(&["no invoices were sent"], "Heed this earlier correction: \"no invoices were sent.\"");
-    check(
-        &["合計が税抜のままです。"],
-        "「合計が税抜のままです」と指摘されたことがあるので、繰り返さないこと。",
-    );
+    check(&["合計が税抜のままです。"], "「合計が税抜のままです」という以前の指摘を踏まえること。");
 }
 
 #[test]
