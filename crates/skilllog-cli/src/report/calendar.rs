@@ -8,7 +8,9 @@ use time::{Date, Duration, UtcOffset};
 
 /// A shorter history is drawn with empty days before it, so that its bars stay narrow.
 const MIN_DAYS: i64 = 14;
-/// A longer history is counted by the next larger unit. Months before the last so many are left out.
+/// A longer history is counted by the week.
+const MAX_DAYS: i64 = 35;
+/// With more weeks it is counted by the month. Months before the last so many are left out.
 const MAX_PERIODS: i64 = 60;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -44,7 +46,7 @@ impl Calendar {
         let span @ [first, last] = extremes.map(|it| it.date(offset));
         let first = first.min(last - Duration::days(MIN_DAYS - 1));
         let unit = match (last - first).whole_days() {
-            ..MAX_PERIODS => Unit::Day,
+            ..MAX_DAYS => Unit::Day,
             days if days < (MAX_PERIODS - 1) * 7 => Unit::Week,
             _ => Unit::Month,
         };

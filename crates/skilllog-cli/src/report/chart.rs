@@ -7,6 +7,8 @@ use super::figures::{Count, Share};
 
 /// More dates than this would touch on a phone.
 const MAX_DATES: usize = 5;
+/// The axis reaches at least this far, so that a single correction is no tower.
+const MIN_TOP: usize = 3;
 /// The share of a period's width that its column fills.
 const COLUMN_FILL: f64 = 0.68;
 /// Lessons that are closer than this share of the width have one pin.
@@ -46,7 +48,7 @@ impl Chart {
     pub fn new(calendar: &Calendar, series: &[(&str, &[usize])], steps: usize) -> Self {
         let periods = calendar.periods.len();
         let height = |period: usize| series.iter().map(|(_, counts)| counts[period]).sum();
-        let highest = (0..periods).map(height).fold(1, usize::max);
+        let highest = (0..periods).map(height).fold(MIN_TOP, usize::max);
         let step = round_up(highest.div_ceil(steps));
         let top = highest.next_multiple_of(step);
         let width = COLUMN_FILL / periods as f64;

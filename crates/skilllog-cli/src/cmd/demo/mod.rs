@@ -1,4 +1,4 @@
-//! `skilllog demo`: the real commands, run on a made-up month in a home of its own.
+//! `skilllog demo`: the real commands, run on made-up sessions in a home of its own.
 
 mod sample;
 mod wire;
@@ -16,7 +16,7 @@ use skilllog_core::layout::Layout;
 use skilllog_core::{file, repo};
 use skilllog_host::{Hint, Host, count, failure, style, wrap};
 
-use self::sample::{DECISION_DAY, PROCEDURES, SESSIONS, SKILLS};
+use self::sample::{DECISION_DAY, PROCEDURES, SKILLS, sessions};
 use super::{report, status};
 
 const EXAMPLES: &str = "\
@@ -149,10 +149,10 @@ fn git(project: &Path, home: &Path) -> Command {
 
 /// Writes the transcripts of some days, and lets the observer read them.
 fn work(host: &Host, is_due: impl Fn(i64) -> bool) -> Result<()> {
-    for (number, session) in SESSIONS.iter().enumerate().filter(|(_, it)| is_due(it.days_ago)) {
+    for (number, session) in sessions().enumerate().filter(|(_, it)| is_due(it.days_ago)) {
         let id = format!("sample-{number}");
         let path = host.layout.projects().join("shop").join(&id).with_extension("jsonl");
-        file::replace_unsynced(&path, wire::transcript(session, &id, host).as_bytes())?;
+        file::replace_unsynced(&path, wire::transcript(&session, &id, host).as_bytes())?;
     }
     host.job(Job::Sweep, || Ok(skill_observer::sweep(host)?.to_string()))
 }

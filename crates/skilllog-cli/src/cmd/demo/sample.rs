@@ -1,11 +1,11 @@
-//! A made-up month of one developer's sessions.
+//! Two made-up months of one developer's sessions.
 
 use std::path::PathBuf;
 
 use skilllog_host::Host;
 
 /// How many days ago the analyzer ran.
-pub const DECISION_DAY: i64 = 14;
+pub const DECISION_DAY: i64 = 35;
 
 pub struct Skill {
     pub name: &'static str,
@@ -25,6 +25,7 @@ impl Skill {
     }
 }
 
+#[derive(Clone, Copy)]
 pub struct Session {
     pub days_ago: i64,
     pub skill: &'static Skill,
@@ -34,7 +35,7 @@ pub struct Session {
     pub edit: Option<[&'static str; 3]>,
 }
 
-pub const SKILLS: [&Skill; 3] = [&DEPLOY, &RELEASE_NOTES, &MINUTES];
+pub const SKILLS: [&Skill; 4] = [&DEPLOY, &RELEASE_NOTES, &MINUTES, &COMMIT];
 
 const DEPLOY: Skill = Skill {
     name: "deploy",
@@ -63,6 +64,15 @@ const MINUTES: Skill = Skill {
     claim: "議事録を作成しました。",
 };
 
+const COMMIT: Skill = Skill {
+    name: "commit",
+    description: "Commits the staged changes with a clear message.",
+    body: "Read the staged diff, and say in the subject what it changes.",
+    is_personal: true,
+    command: "git commit",
+    claim: "Committed.",
+};
+
 const THANKS: (&str, &str) = ("Thanks, looks good.", "You're welcome.");
 const NEXT: (&str, &str) = ("Great. Now post the link in the team channel.", "Posted.");
 const ARIGATO: (&str, &str) = ("ありがとう。問題ないです。", "どういたしまして。");
@@ -84,52 +94,58 @@ const fn unlinked(days_ago: i64, words: &'static str, [old, new]: [&'static str;
     }
 }
 
-pub const SESSIONS: &[Session] = &[
-    session(29, &DEPLOY, ("You forgot to run the database migrations.", MIGRATING)),
+/// The story, and a routine skill that runs on most days and is never corrected.
+pub fn sessions() -> impl Iterator<Item = Session> {
+    let routine = (1..=54).filter(|day| day % 5 != 0).map(|day| session(day, &COMMIT, THANKS));
+    STORY.iter().copied().chain(routine)
+}
+
+const STORY: &[Session] = &[
+    session(54, &DEPLOY, ("You forgot to run the database migrations.", MIGRATING)),
     unlinked(
-        27,
+        50,
         "No, link the pull request in each note.",
-        ["- Coupons stack.", "- Coupons stack. ([#41](../pull/41))"],
+        ["Coupons stack", "Coupons stack ([#41](../pull/41))"],
     ),
-    session(26, &DEPLOY, ("No, run the database migrations first.", MIGRATING)),
-    session(24, &MINUTES, ARIGATO),
-    session(23, &DEPLOY, THANKS),
-    session(21, &DEPLOY, ("why didn't you run the migrations?", MIGRATING)),
-    session(22, &RELEASE_NOTES, NEXT),
+    session(49, &DEPLOY, ("No, run the database migrations first.", MIGRATING)),
+    session(48, &MINUTES, ARIGATO),
+    session(47, &DEPLOY, THANKS),
+    session(46, &DEPLOY, ("why didn't you run the migrations?", MIGRATING)),
+    session(45, &RELEASE_NOTES, NEXT),
     unlinked(
-        19,
+        44,
         "You forgot to link the pull requests.",
-        ["- Faster search.", "- Faster search. ([#47](../pull/47))"],
+        ["Faster search", "Faster search ([#47](../pull/47))"],
     ),
-    session(16, &DEPLOY, ("No! You skipped the database migrations again.", MIGRATING)),
-    session(13, &DEPLOY, THANKS),
-    session(12, &DEPLOY, NEXT),
+    session(41, &DEPLOY, ("No! You skipped the database migrations again.", MIGRATING)),
+    session(33, &DEPLOY, THANKS),
+    session(30, &DEPLOY, NEXT),
     session(
-        11,
+        27,
         &MINUTES,
         ("違います。宿題の担当者が抜けています。", "失礼しました。担当者を追記します。"),
     ),
-    session(10, &DEPLOY, THANKS),
-    session(9, &DEPLOY, THANKS),
+    session(25, &DEPLOY, THANKS),
+    session(22, &DEPLOY, THANKS),
     unlinked(
-        8,
+        21,
         "You forgot to link the pull requests again.",
-        ["- Gift cards.", "- Gift cards. ([#52](../pull/52))"],
+        ["Gift cards", "Gift cards ([#52](../pull/52))"],
     ),
-    session(7, &DEPLOY, NEXT),
-    session(6, &DEPLOY, THANKS),
-    session(5, &RELEASE_NOTES, THANKS),
+    session(18, &DEPLOY, NEXT),
+    session(15, &DEPLOY, THANKS),
+    session(13, &RELEASE_NOTES, THANKS),
     session(
-        4,
+        12,
         &MINUTES,
         ("いや、宿題には担当者を書いてください。", "おっしゃる通りです。担当者を追記します。"),
     ),
-    session(3, &DEPLOY, THANKS),
-    session(2, &DEPLOY, NEXT),
+    session(10, &DEPLOY, THANKS),
+    session(6, &DEPLOY, NEXT),
     unlinked(
-        2,
+        5,
         "No, link the pull request in each note!",
-        ["- Guest checkout.", "- Guest checkout. ([#58](../pull/58))"],
+        ["Guest checkout", "Guest checkout ([#58](../pull/58))"],
     ),
     session(1, &DEPLOY, THANKS),
 ];
