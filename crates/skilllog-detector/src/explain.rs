@@ -66,9 +66,7 @@ impl Model<'_> {
                 without.signals.retain(|signal| describe(signal) != text)
             });
         }
-        for source in
-            [Source::Words, Source::Before, Source::Reply, Source::Thinking, Source::Later]
-        {
+        for source in [Source::Words, Source::Before, Source::Reply, Source::Thinking] {
             let text = format!("the wording of {}", speaker(source));
             weigh(text, &|without| without.grams.retain(|gram| gram.source != source));
         }
@@ -95,7 +93,6 @@ fn speaker(source: Source) -> &'static str {
         Source::Before => "the agent's previous message",
         Source::Reply | Source::ReplyOpening | Source::Admission => "the agent's reply",
         Source::Thinking => "the agent's thinking",
-        Source::Later => "the agent's later messages",
         Source::Run => "the skill's name",
         _ => "the turn",
     }

@@ -27,6 +27,9 @@ pub const OUTPUT_ROW: u32 = key_of("output");
 /// "no", and the labelled transcripts have none to learn this from.
 const ANSWER_HANDICAP: f32 = 2.5;
 
+/// A longer turn is a specification or an unmarked paste, and a "never" in it is rarely a rule for the skill.
+const MAX_RULE_BYTES: usize = 500;
+
 /// The trained detector.
 #[derive(Clone, Copy)]
 pub struct Model<'a> {
@@ -77,16 +80,21 @@ impl<'a> Model<'a> {
     /// Adds the other scores to that of being a `correction`.
     fn complete(&self, turn: &Turn, features: &Features, correction: f32) -> Scores {
         let of_category = |position: usize| {
-            dot(self.category, features.all().map(|feature| for_category(feature, position)))
+            dot(self.category, features.exchange().map(|feature| for_category(feature, position)))
         };
+        let text = &turn.words.text;
         let suspects = features::suspects(turn, features.said, self.lexicons);
         Scores {
             correction,
             run: self.likeliest(&suspects).map(|(suspect, blame)| (suspect.run.index, blame)),
             category: CATEGORIES
                 [argmax((0..CATEGORIES.len()).map(of_category)).unwrap_or_default()],
-            reusable: sigmoid(dot(self.reusable, features.all())),
-            said: features.said,
+            reusable: sigmoid(dot(self.reusable, features.exchange())),
+            said: self.lexicons.person.classes(if text.len() <= MAX_RULE_BYTES {
+                text
+            } else {
+                ""
+            }),
         }
     }
 

@@ -109,6 +109,7 @@ fn only_a_standing_rule_or_damage_is_high() {
         "wtf, you wiped the uploads folder",
         "I'm sorry, restoring it from the backup."
     ));
+    assert!(is_high("No, do not push to main, open a PR", "You're right, I'll use a branch."));
     assert!(!is_high("That's wrong, the port is 8081", "You're right, fixing it."));
     assert!(!is_high("still broken, the page never loads", "Let me dig deeper."));
 }

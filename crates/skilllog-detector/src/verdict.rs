@@ -25,7 +25,7 @@ pub struct Scores {
     pub run: Option<(usize, f32)>,
     pub category: Category,
     pub reusable: f32,
-    /// The cue classes in the person's words.
+    /// The cue classes in the person's own words, without what they pasted. A long turn has none.
     pub said: Classes,
 }
 
@@ -40,10 +40,10 @@ pub struct Thresholds {
 }
 
 /// One high entry makes a proposal by itself, so it takes both the words and the model. These are the least
-/// probabilities of being a reusable correction for words such as "from now on", and for a bare "do not".
-const HIGH_RULE: f32 = 0.25;
-const HIGH_PROHIBITION: f32 = 0.45;
-/// A correction at least this likely is of medium severity, or high if it reports damage.
+/// probabilities of being reusable for words that state a rule ("from now on"), and for words that imply one.
+const STATED_RULE: f32 = 0.2;
+const IMPLIED_RULE: f32 = 0.3;
+/// A correction that is less likely is of low severity, unless it is reusable, and is high only by a stated rule.
 const SURE: f32 = 0.6;
 
 impl Thresholds {
@@ -52,11 +52,8 @@ impl Thresholds {
         if confidence < self.correction {
             return None;
         }
-        let rule = confidence * scores.reusable;
-        let high = scores.said.has(Person::Standing) && rule >= HIGH_RULE
-            || scores.said.has(Person::Forbid) && rule >= HIGH_PROHIBITION
-            || scores.said.has(Person::Damage) && confidence >= SURE;
-        let reusable = high || rule >= self.reusable;
+        let high = is_high(scores);
+        let reusable = high || confidence * scores.reusable >= self.reusable;
         let severity = match high {
             true => Severity::High,
             false if reusable || confidence >= SURE => Severity::Medium,
@@ -66,4 +63,13 @@ impl Thresholds {
             scores.run.filter(|(_, blame)| confidence * blame >= self.run).map(|(run, _)| run);
         Some(Correction { run, category: scores.category, severity, reusable, confidence })
     }
+}
+
+fn is_high(&Scores { said, correction, reusable, .. }: &Scores) -> bool {
+    // A ban, an appeal to the project's rules, or a fault that keeps coming back.
+    let implies_rule = said.any(&[Person::Ban, Person::Appeal, Person::Repeated])
+        || said.has(Person::Again) && said.has(Person::Omitted);
+    said.has(Person::Standing) && reusable >= STATED_RULE
+        || correction >= SURE
+            && (implies_rule && reusable >= IMPLIED_RULE || said.has(Person::Damage))
 }

@@ -31,8 +31,8 @@ const NETWORK_SHARE: f32 = 0.55;
 const PRIOR_SIGHTINGS: f32 = 4.0;
 
 const WORDING: Spreads = Spreads { grams: [2.7, 1.8, 1.0], cues: [0.0, 0.0], others: 0.4 };
-const REUSABLE: Spreads = Spreads { grams: [1.0, 0.5, 0.25], cues: [0.5, 0.4], others: 0.25 };
-const CATEGORY: Spreads = Spreads { grams: [2.0, 1.3, 0.65], cues: [0.3, 0.15], others: 0.15 };
+const REUSABLE: Spreads = Spreads { grams: [1.0, 0.5, 0.0], cues: [0.5, 0.4], others: 0.25 };
+const CATEGORY: Spreads = Spreads { grams: [2.0, 1.3, 0.0], cues: [0.45, 0.2], others: 0.15 };
 /// Wide enough not to hold back a bias.
 const FIXED_SPREAD: f32 = 2.0;
 const BLAME_SPREAD: f32 = 0.55;
@@ -174,11 +174,9 @@ impl Spreads {
             let spread = match signal.feature.source {
                 _ if is_fixed(signal) => FIXED_SPREAD,
                 Source::Words | Source::WordsOpening => self.cues[0],
-                Source::Before
-                | Source::Reply
-                | Source::ReplyOpening
-                | Source::Thinking
-                | Source::Later => self.cues[1],
+                Source::Before | Source::Reply | Source::ReplyOpening | Source::Thinking => {
+                    self.cues[1]
+                }
                 _ => self.others,
             };
             (signal.feature, spread)

@@ -4,7 +4,7 @@ use skilllog_core::transcript::{Arrival, Run, Turn, head};
 
 use super::context::{edits, names_any, ships};
 use super::shape::{OBJECTIONS, REQUESTS};
-use super::{AGENT_BYTES, Adder, BIAS, Keys, Lexicons, Signal, Source, WORDS_HEAD_BYTES, asks};
+use super::{AGENT_BYTES, Adder, BIAS, Keys, Lexicons, Signal, Source, asks, own_words};
 use crate::cues::{Classes, Person};
 use crate::tokens::tokenize;
 
@@ -43,7 +43,7 @@ pub fn suspects<'a>(turn: &'a Turn, said: Classes, lexicons: Lexicons) -> Vec<Su
     let between: Vec<_> = between
         .map(|text| (text.len(), lexicons.person.classes(head(text, REQUEST_BYTES))))
         .collect();
-    let subject = Keys::subject(&tokenize(head(&turn.words.text, WORDS_HEAD_BYTES)));
+    let subject = Keys::subject(&tokenize(own_words(turn)));
     let suspect = |(rank, run)| {
         let mut signals = Vec::new();
         let mut add = Adder::new(&mut signals, Source::Run);
@@ -56,7 +56,14 @@ pub fn suspects<'a>(turn: &'a Turn, said: Classes, lexicons: Lexicons) -> Vec<Su
 
 fn candidates(turn: &Turn) -> impl Iterator<Item = &Run> {
     let latest = turn.runs.iter().rev().take(MAX_SUSPECTS).map(|run| &**run);
-    latest.filter(|run| requests_since(turn, run) <= MAX_REQUESTS_SINCE)
+    latest.filter(|run| {
+        requests_since(turn, run) <= if is_commit(run) { 0 } else { MAX_REQUESTS_SINCE }
+    })
+}
+
+/// A skill that commits has finished for good when the next request comes.
+fn is_commit(run: &Run) -> bool {
+    run.name.split([':', '-', '_']).any(|word| word == "commit" || word == "push")
 }
 
 fn requests_since(turn: &Turn, run: &Run) -> usize {
@@ -110,7 +117,7 @@ fn add_subject<'a>(
     said: Classes,
     subject: &Keys,
 ) {
-    let text = head(&turn.words.text, WORDS_HEAD_BYTES);
+    let text = own_words(turn);
     let (made, remade) = (edits(&run.actions), edits(&turn.after.actions));
     let reworked = remade.iter().any(|path| made.contains(path));
     add.flag("its files are edited again", reworked);
@@ -127,8 +134,7 @@ fn add_subject<'a>(
     add.flag("the agent names it", agent.any(|text| head(text, AGENT_BYTES).contains(name)));
 
     // A skill that commits runs last, and the complaint is then mostly about the work that it committed.
-    let ships = run.actions.iter().any(ships)
-        || name_words().any(|word| ["commit", "push", "pr"].contains(&word));
+    let ships = is_commit(run) || run.actions.iter().any(ships);
     let about_shipping = said.any(&[Person::Ship, Person::Form, Person::Process]);
     add.flag(
         "it only committed, and the words are about something else",

@@ -77,7 +77,9 @@ fn add_calls<'a>(
 fn describe(action: &Action) -> Names {
     let has = |needles: &[&str]| needles.iter().any(|needle| action.target.contains(needle));
     match action.effect {
-        Effect::Command if has(&["git revert", "git reset", "git restore", "--amend", "rm "]) => {
+        Effect::Command
+            if has(&["git revert", "git reset", "git restore", "--amend", "gh pr edit", "rm "]) =>
+        {
             ("had just undone something", "then undoes something")
         }
         Effect::Command if ships(action) => ("had just committed", "then commits"),

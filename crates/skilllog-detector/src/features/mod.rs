@@ -21,8 +21,6 @@ const WORDS_HEAD_BYTES: usize = 420;
 const WORDS_TAIL_BYTES: usize = 200;
 /// How much is read from the end of the agent's previous message, and from the start of its reply and its thinking.
 const AGENT_BYTES: usize = 320;
-/// How much is read from each of the texts that follow the reply.
-const LATER_BYTES: usize = 160;
 /// A question mark further than this from the end of a message does not make it a question.
 const QUESTION_BYTES: usize = 160;
 /// A cue among this many first tokens sets the tone, and counts a second time.
@@ -43,8 +41,6 @@ pub enum Source {
     Reply,
     ReplyOpening,
     Thinking,
-    /// The agent's texts after the first.
-    Later,
     /// The form of the words.
     Shape,
     /// What follows from the objections in the words.
@@ -112,16 +108,14 @@ impl<'a> Features<'a> {
         };
         let words = words(turn);
         let before = [Passage::new(tail(&turn.before.closing, AGENT_BYTES))];
-        let mut texts = turn.after.opening.iter().map(|text| text.trim_start());
-        let reply = [Passage::new(head(texts.next().unwrap_or_default(), AGENT_BYTES))];
-        let later: Vec<_> = texts.map(|text| Passage::new(head(text, LATER_BYTES))).collect();
+        let reply = turn.after.opening.first().map_or("", |text| text.trim_start());
+        let reply = [Passage::new(head(reply, AGENT_BYTES))];
         let thinking = [Passage::new(head(&turn.after.thinking, AGENT_BYTES))];
 
         let (person, agent) = ((lexicons.person, Person::NAMES), (lexicons.agent, Agent::NAMES));
         features.said = features.read(Source::Words, &words, person);
         let replied = features.read(Source::Reply, &reply, agent);
         features.read(Source::Before, &before, agent);
-        features.read(Source::Later, &later, agent);
         features.read(Source::Thinking, &thinking, agent);
 
         let signals = &mut features.signals;
@@ -132,6 +126,15 @@ impl<'a> Features<'a> {
 
     pub fn all(&self) -> impl Iterator<Item = Feature> {
         self.signals.iter().map(|signal| signal.feature).chain(self.grams.iter().copied())
+    }
+
+    /// The signals, and the n-grams of the words and the reply alone, which are enough to tell what a correction is about.
+    pub fn exchange(&self) -> impl Iterator<Item = Feature> {
+        let grams = self
+            .grams
+            .iter()
+            .take_while(|gram| matches!(gram.source, Source::Words | Source::Reply));
+        self.signals.iter().map(|signal| signal.feature).chain(grams.copied())
     }
 
     /// Adds the cues and the n-grams of one text, and returns the classes of the cues.
@@ -199,11 +202,16 @@ impl<'a> Passage<'a> {
     }
 }
 
+/// The start of what the person typed themselves.
+fn own_words(turn: &Turn) -> &str {
+    head(turn.words.text.trim(), WORDS_HEAD_BYTES)
+}
+
 /// The parts of the person's words that are read. Older clients leave pastes among the words, so a marked paste fills
 /// what room the words leave.
 fn words(turn: &Turn) -> Vec<Passage<'_>> {
     let text = turn.words.text.trim();
-    let start = head(text, WORDS_HEAD_BYTES);
+    let start = own_words(turn);
     let rest = match &text[start.len()..] {
         "" => head(&turn.words.pasted, WORDS_HEAD_BYTES - start.len()),
         rest => tail(rest, WORDS_TAIL_BYTES),

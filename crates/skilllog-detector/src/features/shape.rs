@@ -9,7 +9,7 @@ use crate::tokens::{END, IDENTIFIER, PATH, QUESTION};
 /// The classes that find fault.
 pub const OBJECTIONS: &[Person] = &[
     No, Wrong, Still, Fails, Absent, Omitted, Forbid, Unwanted, Instead, Undo, Excess, Dislike,
-    WhyYou, Told, Angry, Leading,
+    WhyYou, Told, Angry, Leading, Ban, Repeated,
 ];
 /// The classes that ask for new work.
 pub const REQUESTS: &[Person] = &[Ship, Task, Check];
@@ -85,6 +85,12 @@ pub(super) fn add(
         question && (names_files || elliptical && (said.has(Reminder) || bytes < FEW_BYTES));
     add.flag("little but file names", names_files);
     add.flag("a terse reminder", reminds);
+
+    let nudges = bytes < FEW_BYTES && said.any(&[Proceed, Yes]) && !said.any(OBJECTIONS);
+    add.flag(
+        "only a nudge after a stop",
+        nudges && (turn.before.interrupted || turn.before.refused),
+    );
 
     let objections = said.count(OBJECTIONS);
     let declines = asked && bytes < FEW_BYTES && objections == 1 && said.has(No);
