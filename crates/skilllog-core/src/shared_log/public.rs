@@ -39,6 +39,8 @@ impl<'a> Publisher<'a> {
         for (folder, short) in folders {
             if folder.parent().is_some() {
                 text = replace_folder(&text, &folder.to_string_lossy(), short);
+            }
+            if *folder != self.layout.home {
                 text = replace_folder(&text, &self.layout.abbreviate(folder), short);
             }
         }
@@ -92,9 +94,6 @@ impl<'a> Publisher<'a> {
 
 /// Replaces `folder` where it is a whole path or the start of one.
 fn replace_folder(text: &str, folder: &str, short: &str) -> String {
-    if folder == "~" {
-        return text.to_owned();
-    }
     let is_in_name = |c: char| c.is_ascii_alphanumeric() || "-_".contains(c);
     let mut replaced = String::with_capacity(text.len());
     let mut copied = 0;
