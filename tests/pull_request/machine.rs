@@ -191,3 +191,21 @@ fn the_daily_job_fails_without_gh_only_where_it_needs_it() {
     let outcome = job::last(&store(&ann), Job::Analyzer).unwrap();
     assert!(!outcome.ok && outcome.hint.unwrap().contains("gh auth login"));
 }
+
+#[test]
+fn links_and_line_ending_settings_do_not_get_in_the_way() {
+    let forge = Forge::new();
+    forge.edit("main", |it| {
+        it.git(&["mv", ".claude/skills", "agents"]);
+        symlink("../agents", it.project.join(".claude/skills")).unwrap();
+        symlink("src", it.project.join("docs")).unwrap();
+    });
+    let ann = forge.machine();
+    ann.git(&["config", "core.autocrlf", "true"]);
+    ann.git(&["config", "core.safecrlf", "true"]);
+    correct(&ann, "deploy", MIGRATIONS, 2);
+    forge.analyzer(&ann, &["--pr"]).success();
+    let changes = forge.git(&["diff", "--numstat", "main", BRANCH]);
+    assert!(changes.starts_with("6\t0\tagents/deploy/SKILL.md\n"), "{changes}");
+    assert!(changes.lines().count() == 2 && changes.contains("src/skill-improvements/"), "{changes}");
+}

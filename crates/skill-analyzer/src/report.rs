@@ -108,7 +108,7 @@ impl Report {
             host.printer.warn(one_line(&format!("{path}:{line}: {cause}")));
         }
         if let more @ 1.. = self.bad_lines.len().saturating_sub(MAX_WARNINGS) {
-            host.printer.warn(format_args!("skipped {} more", count(more, "line")));
+            host.printer.warn(format_args!("and {more} more"));
         }
     }
 

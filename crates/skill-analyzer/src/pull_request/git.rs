@@ -28,10 +28,12 @@ const SCRATCH_PREFIX: &str = "skilllog-pr-";
 const SPARSE_PATTERNS: &str =
     "/*\n!/*/\n.claude\nskills\ncommands\nskill-*\nskills-lock.json\n*.[mM][dD]\n*.md.*\n";
 
-const SETTINGS: [&str; 10] = [
+const SETTINGS: [&str; 12] = [
     "core.hooksPath=/dev/null",
     "core.fsmonitor=false",
+    "core.safecrlf=false",
     "commit.gpgSign=false",
+    "push.gpgSign=false",
     "merge.verifySignatures=false",
     "rerere.enabled=false",
     "gc.auto=0",
@@ -160,10 +162,19 @@ impl Scratch {
             .args(["worktree", "add", "--detach", "--no-checkout"])
             .arg(&scratch.repo.root)
             .arg(commit))?;
-        let patterns = scratch.run(&["rev-parse", "--git-path", "info/sparse-checkout"])?;
-        file::replace_unsynced(&scratch.repo.root.join(patterns), SPARSE_PATTERNS.as_bytes())?;
-        scratch.reset(commit)?;
+        scratch.check_out(SPARSE_PATTERNS)?;
+        // The folder that such a link leads to may hold nothing that the patterns match.
+        let changelogs = Path::new(ledger::CHANGELOGS);
+        if changelogs.ancestors().any(|it| scratch.repo.root.join(it).is_symlink()) {
+            scratch.check_out("/*\n")?;
+        }
         Ok(scratch)
+    }
+
+    fn check_out(&self, patterns: &str) -> Result<()> {
+        let path = self.run(&["rev-parse", "--git-path", "info/sparse-checkout"])?;
+        file::replace_unsynced(&self.repo.root.join(path), patterns.as_bytes())?;
+        self.reset("HEAD")
     }
 
     pub fn reset(&self, commit: &str) -> Result<()> {
