@@ -207,5 +207,8 @@ fn links_and_line_ending_settings_do_not_get_in_the_way() {
     forge.analyzer(&ann, &["--pr"]).success();
     let changes = forge.git(&["diff", "--numstat", "main", BRANCH]);
     assert!(changes.starts_with("6\t0\tagents/deploy/SKILL.md\n"), "{changes}");
-    assert!(changes.lines().count() == 2 && changes.contains("src/skill-improvements/"), "{changes}");
+    assert!(
+        changes.lines().count() == 2 && changes.contains("src/skill-improvements/"),
+        "{changes}"
+    );
 }

@@ -18,9 +18,7 @@ pub fn run(host: &Host) -> Result<String> {
     let sharing = shared_log::sharing(&store)?;
     let projects: Vec<_> = sharing.iter().map(|it| visit(it, &store, host)).collect();
 
-    if !sharing.is_empty() {
-        store.append(&Facts::load(&store, None, Unstored::default())?.arrivals)?;
-    }
+    store.append(&Facts::load(&store, None, Unstored::default())?.arrivals)?;
     // The job that opens the pull request reads the private store, and needs no pushed log.
     let is_delayed = |it: &Sharing| {
         (it.team || !it.scheduled)

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::collections::hash_map::Entry;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -81,12 +81,6 @@ impl Proposal<'_> {
         }
         self.text = text;
         Ok(())
-    }
-
-    /// The file that it edits, if git tracks that in the working tree where the command runs.
-    pub fn tracked_file(&self, facts: &Facts) -> Option<&Path> {
-        let (Route::File { path }, Some(here)) = (&self.route, facts.here()) else { return None };
-        (self.lesson.scope.project() == Some(&here.main) && here.tracks(path)).then_some(path)
     }
 }
 

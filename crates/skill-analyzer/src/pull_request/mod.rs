@@ -56,7 +56,10 @@ pub fn learn(store: &Store, repo: &Repo) -> Result<()> {
 /// Opens or updates the pull request. A dry run fetches, and pushes nothing.
 pub fn run(host: &Host, repo: &Repo, dry_run: bool) -> Result<Report> {
     let (store, settings) = (host.store()?, host.settings()?);
-    let _lock = (!dry_run).then(|| store.lock("pull-request")).transpose()?;
+    // Waiting would hide a run that hangs on the network.
+    let busy = || failure("another run is working on a pull request", "let it finish, or end it");
+    let _lock =
+        if dry_run { None } else { Some(store.try_lock("pull-request")?.ok_or_else(busy)?) };
     let github = GitHub::of(repo)?;
     let origin = Origin::fetch(repo)?;
     let pull_requests = github.list()?;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -14,7 +15,13 @@ use crate::{Result, shared_log};
 
 impl Facts {
     pub(super) fn add_repository(&mut self, repo: &Repo, finished: Finished) {
-        let log = shared_log::read(repo);
+        let scope = Scope::Project(repo.main.clone());
+        let private = LazyLock::new(|| {
+            let private = self.evidence.iter().filter(|it| it.scope == scope);
+            private.map(|it| it.id.as_bytes()).collect::<FxHashSet<_>>()
+        });
+        let log = shared_log::read_except(repo, |id| private.contains(id));
+        drop(private);
         let (changelogs, bad_lines) = ledger::read(repo);
         self.bad_lines.extend(log.bad_lines.into_iter().chain(bad_lines));
         self.add_evidence(repo, log.evidence);

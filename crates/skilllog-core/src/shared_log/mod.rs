@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::delay::{Delay, delay};
 pub use self::public::Publisher;
+pub(crate) use self::read::read_except;
 pub use self::read::{Log, read};
 pub use self::write::{catch_up, erase, share, share_decisions, unshared};
 use crate::repo::Repo;

@@ -17,7 +17,7 @@ use crate::skill::{FILE_NAME, catalog};
 use crate::store::distinct;
 use crate::text::{excerpt, redact};
 
-/// A longer line is reported and skipped. The ids of 3,000 entries behind one lesson would fit.
+/// A longer line is reported and skipped. We write none of that length.
 const MAX_LINE_BYTES: usize = 64 << 10;
 /// A cause may quote a value, and is cut here.
 const MAX_CAUSE_CHARS: usize = 200;
@@ -38,7 +38,15 @@ pub(super) enum Line {
 
 /// The log of a working tree, redacted once more.
 pub fn read(repo: &Repo) -> Log {
-    let mut log = read_where(repo, |_| true);
+    read_except(repo, |_| false)
+}
+
+/// As [`read`], without parsing the lines of ours whose id `is_known` takes.
+pub(crate) fn read_except(repo: &Repo, is_known: impl Fn(&[u8]) -> bool + Sync) -> Log {
+    let mut log = read_where(repo, |line| {
+        let id = line.strip_prefix(b"{\"id\":\"").and_then(|it| it.split(|&it| it == b'"').next());
+        !id.is_some_and(&is_known)
+    });
     let mut names = FxHashMap::default();
     for entry in &mut log.evidence {
         let name = names.entry(std::mem::take(&mut entry.skill));

@@ -19,6 +19,9 @@ use crate::{At, Result, file, id, jsonl, ledger};
 /// For up to this many ids, only the lines that hold one are parsed, which keeps a hook quick.
 const MAX_SEARCHED_IDS: usize = 32;
 
+/// A lesson with more entries takes several lines, so that none is too long to be read back.
+const IDS_PER_LINE: usize = 500;
+
 const LOCK: &str = "shared-log";
 
 /// Appends each entry to its repository's log, where the user opted in and git tracks the skill.
@@ -101,7 +104,13 @@ pub fn share_decisions(store: &Store) -> Result<()> {
             .filter(|it| !logged.contains(&it.lesson))
             .filter(|it| it.verdict == Verdict::Refused || !in_changelogs.contains(&it.lesson))
             .filter(|it| tracked.holds(&it.scope, &it.skill))
-            .map(|it| ledger::Entry::of(it))
+            .flat_map(|it| {
+                let part = |ids: &[String]| ledger::Entry {
+                    evidence: ids.to_vec(),
+                    ..ledger::Entry::of(it)
+                };
+                it.evidence.chunks(IDS_PER_LINE).map(part)
+            })
             .collect();
         append(sharing, repo, entries.iter().map(|it| (&it.lesson, it)))
     })
