@@ -106,6 +106,14 @@ fn uninstall_keeps_later_edits_even_across_another_init() {
 }
 
 #[test]
+fn uninstall_names_the_repositories_that_it_leaves_as_they_are() {
+    let sandbox = lived_in();
+    init(&sandbox).success();
+    sandbox.run("skilllog", &["init", "--project", "--yes"]).success();
+    uninstall(&sandbox).success().says("~/project keeps its shared log");
+}
+
+#[test]
 fn uninstall_needs_no_record_of_the_set_up() {
     let sandbox = lived_in();
     init(&sandbox).success();

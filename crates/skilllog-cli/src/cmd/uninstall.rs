@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use skilllog_core::change::Editor;
+use skilllog_core::{shared_log, text};
 use skilllog_host::{Host, style};
 
 use crate::consent::Consent;
@@ -35,7 +36,13 @@ pub fn run(arguments: &Arguments, host: &Host) -> Result<()> {
     if !arguments.consent.confirm("Remove these?", host)? {
         return Ok(());
     }
-    plan.apply(&Editor::open(&host.store()?, "skilllog uninstall", host.now)?)?;
+    let store = host.store()?;
+    plan.apply(&Editor::open(&store, "skilllog uninstall", host.now)?)?;
+    for sharing in shared_log::sharing(&store)? {
+        let project = text::one_line(&layout.abbreviate(&sharing.project));
+        printer
+            .warn(format_args!("{project} keeps its shared log, and any workflow there goes on"));
+    }
     printer.line(format_args!(
         "Removed. Your skills stay, and so does the data in {}.",
         layout.abbreviate(&layout.private())
