@@ -28,6 +28,10 @@ e2e filter="e2e::" *args: client
     cargo test --test integration \
         --config 'target."cfg(unix)".runner = "tests/e2e/offline.sh"' -- --ignored "$@"
 
+# Kill the writers at random moments and before each write, and fail their disk (Linux, strace)
+faults kills="1000":
+    SKILLLOG_KILLS="$1" cargo test --test integration -- --include-ignored --nocapture faults:: e2e::disk::
+
 # Install the pinned client, unless it is there or CLAUDE_BIN names another
 [private]
 client:

@@ -1,19 +1,21 @@
 //! Every writer is killed at random moments. Nothing may be lost or torn, and the same command,
 //! run again, must end where an undisturbed one does.
 //!
-//! `SKILLLOG_KILLS` sets the number of kills, and `SKILLLOG_SEED` their moments.
+//! `SKILLLOG_KILLS` sets the number of kills, `SKILLLOG_SEED` their moments, and
+//! `SKILLLOG_WRITER` picks one writer.
 
 mod state;
 mod writers;
 
 use std::os::unix::process::ExitStatusExt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
 use fastrand::Rng;
 
 use self::state::State;
-pub use self::writers::{WRITERS, Writer};
+use self::writers::{WRITERS, Writer};
 use crate::common::{Cmd, Sandbox};
 
 /// Enough to notice a broken test. `just faults` makes a thousand.
@@ -28,8 +30,7 @@ fn a_killed_writer_loses_nothing_and_the_next_run_finishes() {
     let number = |name| env::var(name).ok().map(|text| text.parse::<usize>().unwrap());
     let kills = number("SKILLLOG_KILLS").unwrap_or(QUICK_KILLS).div_ceil(WRITERS.len());
     let mut rng = Rng::with_seed(number("SKILLLOG_SEED").unwrap_or(8) as u64);
-    for writer in WRITERS {
-        let trial = Trial::new(writer);
+    each_writer(|trial| {
         let (mut killed, mut midway) = (0, 0);
         let mut aim = trial.duration;
         while killed < kills {
@@ -43,14 +44,49 @@ fn a_killed_writer_loses_nothing_and_the_next_run_finishes() {
             // Much of a run is reading, so the aim drifts to where the writing is.
             aim = aim.mul_f64(if has_written { 1.0 } else { 1.2 });
         }
-        println!("{}: {killed} kills, {midway} after its first write", writer.name);
-    }
+        println!("{}: {killed} kills, {midway} after its first write", trial.writer.name);
+    });
+}
+
+#[test]
+#[ignore = "needs strace: just faults"]
+#[expect(clippy::print_stdout, reason = "`just faults` reports the number of kills")]
+fn a_kill_before_any_one_write_loses_nothing() {
+    each_writer(|trial| {
+        let mut kills = 0;
+        for calls in ["write", "/^rename", "/^unlink", "/^(mk|rm)dir", "ftruncate"] {
+            for number in 1.. {
+                let inject = format!("--inject={calls}:signal=KILL:when={number}");
+                let strace = ["strace", "-f", "--detach-on=execve", "-o", "/dev/null", &inject];
+                let output = trial.start_over(&strace).run();
+                if output.code != 128 + 9 {
+                    output.success();
+                    break;
+                }
+                trial.check(&inject);
+                kills += 1;
+            }
+        }
+        assert!(kills > 0, "{} was never killed", trial.writer.name);
+        println!("{}: killed before each of {kills} writes", trial.writer.name);
+    });
+}
+
+/// Goes on after a writer fails, so that one run shows them all.
+pub fn each_writer(mut test: impl FnMut(&Trial)) {
+    let only = env::var("SKILLLOG_WRITER").unwrap_or_default();
+    let failed = WRITERS
+        .iter()
+        .filter(|writer| writer.name.starts_with(&only))
+        .filter(|writer| catch_unwind(AssertUnwindSafe(|| test(&Trial::new(writer)))).is_err());
+    let failed: Vec<&str> = failed.map(|writer| writer.name).collect();
+    assert!(failed.is_empty(), "{failed:?}");
 }
 
 /// One writer in a home that can be put back, with what an undisturbed run makes of it.
 pub struct Trial {
-    pub sandbox: Sandbox,
-    writer: &'static Writer,
+    sandbox: Sandbox,
+    pub writer: &'static Writer,
     stdin: String,
     before: State,
     after: State,
@@ -64,7 +100,7 @@ pub struct Progress {
 }
 
 impl Trial {
-    pub fn new(writer: &'static Writer) -> Self {
+    fn new(writer: &'static Writer) -> Self {
         let sandbox = Sandbox::new();
         let stdin = writer.prepare(&sandbox);
         let pristine = sandbox.root.join("pristine");

@@ -6,6 +6,7 @@ pub mod e2e;
 mod analyzer;
 mod curator;
 mod doctor;
+mod faults;
 mod generated;
 mod invariants;
 mod new;

@@ -2,7 +2,7 @@
 //! file systems, in a namespace of their own.
 
 use crate::common::{Output, REPOSITORY};
-use crate::faults::{Trial, WRITERS, Writer};
+use crate::faults::{Trial, each_writer};
 
 /// A writer that has not finished with this much room never will.
 const MAX_FREE_PAGES: usize = 200;
@@ -21,32 +21,31 @@ const FOLDERS: [&str; 8] = [
 #[test]
 #[ignore = "needs a mount namespace: just e2e"]
 fn a_disk_that_fills_at_any_point_loses_nothing() {
-    for writer in WRITERS {
-        let trial = Trial::new(writer);
-        let enough = (0..MAX_FREE_PAGES).find(|pages| run(&trial, writer, "free", &pages.to_string()));
-        assert!(enough.is_some_and(|pages| pages > 0), "{}: {enough:?}", writer.name);
-    }
+    each_writer(|trial| {
+        let enough = (0..MAX_FREE_PAGES).find(|pages| run(trial, "free", &pages.to_string()));
+        assert!(enough.is_some_and(|pages| pages > 0), "{}: {enough:?}", trial.writer.name);
+    });
 }
 
 #[test]
 #[ignore = "needs a mount namespace: just e2e"]
 fn a_read_only_folder_loses_nothing() {
-    for writer in WRITERS {
-        let trial = Trial::new(writer);
-        let finished = FOLDERS.map(|folder| run(&trial, writer, "read-only", folder));
-        assert!(!finished[0], "{} wrote to a read-only home", writer.name);
-    }
+    each_writer(|trial| {
+        let finished = FOLDERS.map(|folder| run(trial, "read-only", folder));
+        assert!(!finished[0], "{} wrote to a read-only home", trial.writer.name);
+    });
 }
 
 /// Whether the writer finished. If not, it must have said why.
-fn run(trial: &Trial, writer: &Writer, fault: &str, argument: &str) -> bool {
+fn run(trial: &Trial, fault: &str, argument: &str) -> bool {
     let script = format!("{REPOSITORY}/tests/e2e/disk.sh");
     let output = trial.start_over(&[&script, fault, argument]).run();
     let fault = format!("{fault} {argument}");
     let has_finished = trial.check(&fault).has_finished;
-    let is_hook = writer.command == ["skill-observer"];
-    let is_told = if is_hook { is_silent(&output) } else { has_finished || names_the_cause(&output) };
-    assert!(is_told && output.code <= 1, "{}, {fault}:\n{output}", writer.name);
+    let is_hook = trial.writer.command == ["skill-observer"];
+    let is_told =
+        if is_hook { is_silent(&output) } else { has_finished || names_the_cause(&output) };
+    assert!(is_told && output.code <= 1, "{}, {fault}:\n{output}", trial.writer.name);
     has_finished && output.code == 0
 }
 

@@ -7,6 +7,7 @@ pub mod harness;
 mod auto_skills;
 mod client;
 mod curator;
+mod disk;
 mod improve;
 mod pull_request;
 mod report;

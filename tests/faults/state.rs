@@ -35,7 +35,10 @@ impl State {
         state.files.insert("crontab".into(), crontab);
         for (path, node) in tree(&sandbox.home) {
             let name = path.to_str().unwrap();
-            let text = text(&node).unwrap_or_default();
+            let Some(text) = text(&node) else {
+                state.files.insert(path, node);
+                continue;
+            };
             if name.ends_with(".json") && serde_json::from_str::<Value>(text).is_err() {
                 state.broken.push(format!("{name} is torn"));
             }
@@ -68,7 +71,8 @@ impl State {
         }
         for (path, node) in &before.files {
             let is_lost = !holds(self, node)
-                && (holds(after, node) || after.files.contains_key(path) && !self.files.contains_key(path));
+                && (holds(after, node)
+                    || after.files.contains_key(path) && !self.files.contains_key(path));
             damage.extend(is_lost.then(|| format!("{} is lost", path.display())));
         }
         let lost = before.facts.intersection(&after.facts).filter(|it| !self.facts.contains(it));
@@ -92,7 +96,8 @@ impl State {
         let mut counts = BTreeMap::<_, usize>::new();
         for line in text.split_inclusive('\n') {
             let Ok(Value::Object(mut fact)) = serde_json::from_str(line) else {
-                let list = if line.ends_with('\n') { &mut self.broken } else { &mut self.unfinished };
+                let list =
+                    if line.ends_with('\n') { &mut self.broken } else { &mut self.unfinished };
                 list.push(format!("{} has the torn line {line}", path.display()));
                 continue;
             };

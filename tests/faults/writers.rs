@@ -2,6 +2,7 @@
 
 use std::os::unix::fs::symlink;
 
+use regex::Regex;
 use serde_json::json;
 use skilllog_core::layout::Layout;
 use skilllog_core::shared_log::Sharing;
@@ -78,14 +79,19 @@ impl Writer {
 fn live_in(sandbox: &Sandbox) {
     sandbox.write(sandbox.root.join("crontab"), "0 1 * * * backup\n");
     sandbox.write(sandbox.config.join("CLAUDE.md"), "Prefer small commits.\n");
-    let settings = sandbox.write(sandbox.home.join("dotfiles/settings.json"), r#"{"model": "opus"}"#);
+    let settings =
+        sandbox.write(sandbox.home.join("dotfiles/settings.json"), r#"{"model": "opus"}"#);
     symlink(settings, sandbox.config.join("settings.json")).unwrap();
     sandbox.project_skill("notes", "Write the notes.");
     sandbox.project_skill("deploy", "Ship it.");
     sandbox.commit("Add skills");
     sandbox.personal_skill("minutes", "Take the minutes.");
-    let skills =
-        [("certs", "2023-01-01"), ("dumps", "2023-01-01"), ("logs", "2024-02-01"), ("mail", "2024-02-01")];
+    let skills = [
+        ("certs", "2023-01-01"),
+        ("dumps", "2023-01-01"),
+        ("logs", "2024-02-01"),
+        ("mail", "2024-02-01"),
+    ];
     for (name, created) in skills {
         let file = sandbox.auto_skill(name, created, &format!("Use for {name}."));
         sandbox.write(file.with_file_name("run.sh"), name);
@@ -112,7 +118,9 @@ fn corrected(sandbox: &Sandbox, id: &str, skill: &str) -> Session {
         .skill(skill)
         .write("NOTES.md", "- Export\n")
         .agent("I wrote it.")
-        .user(&format!("No, that's wrong. You forgot the dates of the {id} one. Always add a date."))
+        .user(&format!(
+            "No, that's wrong. You forgot the dates of the {id} one. Always add a date."
+        ))
         .agent("You're right, sorry. I forgot them. Let me fix that.")
         .edit("NOTES.md", "- Export\n", "- Export", "- Export (May 2)")
         .agent("Fixed.")
@@ -133,7 +141,8 @@ fn entries(sandbox: &Sandbox) -> String {
         ("deploy", "missing-step", "Run the migrations first"),
         ("minutes", "missing-step", "List who attended"),
     ] {
-        let log = sandbox.command("skilllog").args(&["log", "--severity", "high", "--skill", skill]);
+        let log =
+            sandbox.command("skilllog").args(&["log", "--severity", "high", "--skill", skill]);
         let log = log.args(&["--category", category, "--issue", correction]);
         log.args(&["--correction", correction]).run().success();
     }
@@ -156,14 +165,20 @@ fn edited(sandbox: &Sandbox) -> String {
 /// A corrected run, and a model that confirms the correction and proposes a skill.
 fn harvest(sandbox: &Sandbox) -> String {
     corrected(sandbox, "harvested", "notes").save(sandbox);
+    let prompts = sandbox.run("skill-harvester", &["--dry-run", "--json"]).success().stdout;
+    let label = |pattern| {
+        let labels = Regex::new(pattern).unwrap();
+        labels.captures_iter(&prompts).last().unwrap().get(1).unwrap().as_str()
+    };
+    let (turn, run) = (label(r"\b(t-[0-9a-f]+)"), label(r"\b(r-[0-9a-f]+)"));
     let correction = json!({
-        "turn": "t2", "run": "r1", "category": "missing-step", "severity": "medium",
+        "turn": turn, "run": run, "category": "missing-step", "severity": "medium",
         "reusable": true, "rule": "Put a date on each entry.",
     });
     let skill = json!({
         "name": "date-a-changelog", "description": "Use when changelog entries lack their dates.",
         "procedure": "Read git log.", "pitfalls": "Rebases move dates.",
-        "verification": "Each entry has one.", "turns": ["t2"],
+        "verification": "Each entry has one.", "turns": [turn],
     });
     let answer = json!({
         "corrections": [correction], "skills": [skill],
