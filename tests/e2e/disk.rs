@@ -7,16 +7,18 @@ use crate::faults::{Trial, each_writer};
 /// A writer that has not finished with this much room never will.
 const MAX_FREE_PAGES: usize = 200;
 
-const FOLDERS: [&str; 8] = [
-    ".",
+const FOLDERS: [&str; 5] = [
     ".claude/skilllog",
-    ".claude/skills",
+    ".claude/skills/auto",
     ".claude/skills/auto/logs",
-    ".claude/skills/minutes",
     "dotfiles",
-    "project",
-    "project/.claude/skills/notes",
+    "project/docs",
 ];
+
+/// A lesson for a skill in a read-only folder goes to the hook instead, which is no fault.
+const FOLDERS_WITH_SKILLS: [&str; 3] =
+    [".claude/skills", "project", "project/.claude/skills/notes"];
+const ADD_LESSONS: [&str; 2] = ["analyzer", "review"];
 
 #[test]
 #[ignore = "needs a mount namespace: just e2e"]
@@ -31,8 +33,12 @@ fn a_disk_that_fills_at_any_point_loses_nothing() {
 #[ignore = "needs a mount namespace: just e2e"]
 fn a_read_only_folder_loses_nothing() {
     each_writer(|trial| {
-        let finished = FOLDERS.map(|folder| run(trial, "read-only", folder));
-        assert!(!finished[0], "{} wrote to a read-only home", trial.writer.name);
+        let name = trial.writer.name;
+        assert!(!run(trial, "read-only", "."), "{name} wrote to a read-only home");
+        let more = FOLDERS_WITH_SKILLS.iter().filter(|_| !ADD_LESSONS.contains(&name));
+        for folder in FOLDERS.iter().chain(more) {
+            run(trial, "read-only", folder);
+        }
     });
 }
 

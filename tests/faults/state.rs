@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
+use regex::Regex;
 use serde_json::Value;
 
 use crate::common::{Node, Sandbox, Tree, tree};
@@ -10,7 +12,11 @@ use crate::common::{Node, Sandbox, Tree, tree};
 const PRIVATE: &str = ".claude/skilllog";
 const TEMPORARY: [&str; 2] = [".skilllog-tmp-", ".scratch-"];
 /// These come from the time of the run, or from how many runs there were.
-const VOLATILE_KEYS: [&str; 4] = ["id", "timestamp", "batch", "sequence"];
+const VOLATILE_KEYS: [&str; 5] = ["id", "timestamp", "batch", "sequence", "steps"];
+/// A changelog's ledger has the time in it.
+static INSTANT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"T[0-9:.]{12}Z").unwrap());
+/// It moves on with each harvest, also with one that has nothing to send.
+const WATERMARK: &str = ".harvest-watermark";
 /// A second harvest rightly refuses the skill that the first one saved.
 const MAY_GROW: &str = "harvest-refusals.jsonl";
 
@@ -33,18 +39,24 @@ impl State {
         let mut state = Self::default();
         let crontab = Node::File { mode: 0, text: sandbox.read(sandbox.root.join("crontab")) };
         state.files.insert("crontab".into(), crontab);
-        for (path, node) in tree(&sandbox.home) {
+        for (path, mut node) in tree(&sandbox.home) {
+            if let Node::File { text, .. } = &mut node
+                && text.starts_with("# Skill improvements")
+            {
+                *text = INSTANT.replace_all(text, "").into_owned();
+            }
             let name = path.to_str().unwrap();
             let Some(text) = text(&node) else {
                 state.files.insert(path, node);
                 continue;
             };
-            if name.ends_with(".json") && serde_json::from_str::<Value>(text).is_err() {
+            let is_json = name.ends_with(".json") || name.ends_with(WATERMARK);
+            if is_json && serde_json::from_str::<Value>(text).is_err() {
                 state.broken.push(format!("{name} is torn"));
             }
             if TEMPORARY.iter().any(|it| name.contains(it)) || name.ends_with("journal.json") {
                 state.unfinished.push(format!("{name} was left behind"));
-            } else if name.contains("/.git/") || name.contains("/.snapshots/") {
+            } else if ["/.git/", "/.snapshots/", WATERMARK].iter().any(|it| name.contains(it)) {
                 continue;
             } else if name.ends_with(".jsonl") && !name.starts_with(".claude/projects") {
                 state.read_facts(&path, text);
@@ -62,11 +74,13 @@ impl State {
         let mut damage = self.broken.clone();
         let holds = |state: &Self, node: &Node| state.files.values().any(|it| it == node);
         for (path, node) in &self.files {
-            // JSON is derived or the user's settings, and `broken` has it if it is not whole.
+            // The manifest and the index follow the skills through every step.
             let is_whole = holds(before, node)
                 || holds(after, node)
-                || text(node).is_some_and(|text| after.images.contains(text))
-                || path.ends_with("plugin.json");
+                || text(node).is_some_and(|text| after.images.iter().any(|it| is_in(text, it)))
+                || path.ends_with("plugin.json")
+                || path.ends_with("skill-index/SKILL.md")
+                    && text(node).is_some_and(|it| it.ends_with(")\n"));
             damage.extend((!is_whole).then(|| format!("{} is torn: {node:?}", path.display())));
         }
         for (path, node) in &before.files {
@@ -115,4 +129,9 @@ fn text(node: &Node) -> Option<&str> {
         Node::File { text, .. } => Some(text),
         Node::Link(_) => None,
     }
+}
+
+/// Whether `text` is this undo image, or one of those in this pack.
+fn is_in(text: &str, image: &str) -> bool {
+    image == text || !text.is_empty() && image.contains(&format!("{}\n{text}", text.len()))
 }

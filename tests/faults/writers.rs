@@ -54,7 +54,7 @@ pub const WRITERS: &[Writer] = &[
     writer("promote", &["skill-curator", "promote", "logs"], &[], nothing),
     writer("restore", &["skill-curator", "restore", "certs"], &[CURATE], tight_budget),
     writer("rollback", &["skill-curator", "rollback", "2024-02-01"], &[FIRST_SIGHT, CURATE], edited),
-    writer("init", INIT, &[], sessions),
+    writer("init", INIT, &[], nothing),
     writer("uninstall", &["skilllog", "uninstall", "--yes"], &[INIT], nothing),
 ];
 
@@ -84,6 +84,7 @@ fn live_in(sandbox: &Sandbox) {
     symlink(settings, sandbox.config.join("settings.json")).unwrap();
     sandbox.project_skill("notes", "Write the notes.");
     sandbox.project_skill("deploy", "Ship it.");
+    sandbox.write("docs/README.md", "Docs.\n");
     sandbox.commit("Add skills");
     sandbox.personal_skill("minutes", "Take the minutes.");
     let skills = [

@@ -151,8 +151,12 @@ impl Call<'_> {
         }
         let (store, command) = (self.host.store()?, format!("{} {verb}", past::COMMAND));
         let mut session = Session::open(self.host, &store, self.moment, &command)?;
-        let request = plan(&mut session.library)?;
-        session.apply_in_order(request.plans.clone())?;
+        let request = plan(&mut session.library);
+        // A refusal may mean that a killed run did it already, all but the derived files.
+        let plans = request.as_ref().map(|it| it.plans.clone()).unwrap_or_default();
+        let applied = session.apply_in_order(plans);
+        let request = request?;
+        applied?;
         // A person who is bringing things back may want an old snapshot next.
         if command != past::RESTORE {
             session.prune_snapshots()?;

@@ -56,7 +56,7 @@ fn write(library: &Library) -> Result<()> {
             "rename that skill's folder",
         )),
         (false, true) => {
-            file::remove_temporaries(&path);
+            file::remove_temporary(&path);
             file::remove(&path)?;
             // The folder stays if someone keeps other files in it.
             let _ = path.parent().map(fs::remove_dir);

@@ -55,7 +55,14 @@ pub fn run(arguments: &Arguments, host: &Host) -> Result<()> {
             "change",
             "skilllog undo --list",
         )?],
-        None => changes.iter().copied().filter(|it| it.batch == changes[0].batch).collect(),
+        None => {
+            // After a killed undo, the job is the rest of that one, not the command before it.
+            let killed =
+                editor.iter().flat_map(Editor::recovered).find_map(|it| it.undoes.as_ref());
+            let target = killed.and_then(|id| history.iter().find(|it| it.id == *id));
+            let batch = target.or(changes.first().copied()).map(|it| it.batch);
+            changes.iter().copied().filter(|it| Some(it.batch) == batch).collect()
+        }
     };
     let mut undone = Vec::new();
     let mut failed = Vec::new();
@@ -67,7 +74,8 @@ pub fn run(arguments: &Arguments, host: &Host) -> Result<()> {
             ),
         }
     }
-    if let Some(editor) = editor.filter(|_| !undone.is_empty()) {
+    // Also with nothing undone, since a killed undo may not have got this far.
+    if let Some(editor) = editor {
         skill_curator::refresh(host)?;
         forget::erase_wording(&store, &editor)?;
         shared_log::share_decisions(&store)?;

@@ -36,7 +36,7 @@ impl Place {
     /// Replaces the text, or removes it. A link stays a link.
     pub fn write(&self, text: Option<&str>) -> Result<()> {
         if let Self::File(path) = self {
-            file::remove_temporaries(path);
+            file::remove_temporary(path);
         }
         match (self, text) {
             (Self::File(path), Some(text)) => Ok(file::replace(path, text.as_bytes())?),

@@ -60,16 +60,19 @@ pub fn save(
     sync_manifest(layout)?;
     let verdict = judge(layout, draft, request)?;
     if let Verdict::Create(admission) | Verdict::Revive(admission) = &verdict {
-        let change = editor.apply(admission.plan.clone())?;
-        sync_manifest(layout)?;
+        // The origin goes first: after a kill, the second try finds the skill there and is refused.
+        let day = request.now.date(request.offset).to_string();
+        let sessions = request.sessions.join(" ");
         store.append(&[Origin {
-            id: id::of(&["origin", &change.id]),
+            id: id::of(&["origin", &admission.skill, &admission.plan.summary, &day, &sessions]),
             timestamp: request.now,
             skill: admission.skill.clone(),
             tier: request.tier,
             sessions: request.sessions.clone(),
             revived: matches!(verdict, Verdict::Revive(_)),
         }])?;
+        editor.apply(admission.plan.clone())?;
+        sync_manifest(layout)?;
     }
     Ok(verdict)
 }

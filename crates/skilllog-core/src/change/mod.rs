@@ -1,5 +1,6 @@
 //! The one editor of skills: every change is journaled first, recorded, and can be undone.
 
+mod images;
 mod revert;
 mod step;
 #[cfg(test)]
@@ -13,7 +14,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use self::step::Images;
+use self::images::Images;
 pub use self::step::{Edit, Step};
 use crate::fact::{Decision, Verdict};
 use crate::file::{self, Lock};
@@ -87,6 +88,7 @@ pub struct Editor<'a> {
     now: Timestamp,
     batch: usize,
     sequence: usize,
+    recovered: Vec<Change>,
     _lock: Lock,
 }
 
@@ -103,19 +105,33 @@ impl<'a> Editor<'a> {
         let _lock = store.lock("skills")?;
         let images = Images::new(store.layout());
         let command = command.to_owned();
-        let mut editor = Self { store, images, command, now, batch: 0, sequence: 0, _lock };
-        editor.recover()?;
+        let recovered = Vec::new();
+        let mut editor =
+            Self { store, images, command, now, batch: 0, sequence: 0, recovered, _lock };
+        editor.recovered = editor.recover()?;
         editor.sequence = history(store)?.last().map_or(0, |change| change.sequence + 1);
         editor.batch = editor.sequence;
         Ok(editor)
+    }
+
+    /// Finishes what a killed editor began, for a command that reads skills before it opens one.
+    pub fn finish_interrupted(store: &Store, now: Timestamp) -> Result<()> {
+        if journal(store).exists() {
+            Editor::open(store, "", now)?;
+        }
+        Ok(())
+    }
+
+    /// The changes of a killed editor that opening this one finished.
+    pub fn recovered(&self) -> &[Change] {
+        &self.recovered
     }
 
     pub fn apply(&mut self, plan: Plan) -> Result<Change> {
         Ok(self.apply_all(vec![plan])?.pop().expect("each plan makes a change"))
     }
 
-    /// Makes the changes in order, under one journal entry. It stops at the first that fails,
-    /// which is rolled back; those before it stay.
+    /// Makes the changes in order, under one journal entry. If one fails, all are rolled back.
     pub fn apply_all(&mut self, plans: Vec<Plan>) -> Result<Vec<Change>> {
         let pending = plans.into_iter().map(|plan| self.prepare(plan, None));
         let pending = pending.collect::<Result<Vec<_>>>()?;
@@ -129,13 +145,10 @@ impl<'a> Editor<'a> {
             return Ok(Vec::new());
         }
         let pool = ThreadPoolBuilder::new().num_threads(WRITERS.min(plans.len())).build();
-        let pool = pool.map_err(io::Error::other).at("write", &self.journal())?;
-        let first = self.sequence;
-        self.sequence += plans.len();
-        let pending: Vec<Pending> = pool.install(|| {
-            let plans = plans.into_par_iter().enumerate();
-            plans.map(|(at, plan)| self.prepare_as(first + at, plan, None)).collect::<Result<_>>()
-        })?;
+        let pool = pool.map_err(io::Error::other).at("write", &journal(self.store))?;
+        self.images.pack(plans.iter().flat_map(|plan| &plan.edits).flat_map(Edit::images))?;
+        let pending = plans.into_iter().map(|plan| self.prepare(plan, None));
+        let pending = pending.collect::<Result<Vec<_>>>()?;
         self.write_journal(&pending)?;
         let results: Vec<Result<()>> = pool.install(|| {
             pending.par_iter().map(|it| step::perform(&it.change.steps, &self.images)).collect()
@@ -172,12 +185,9 @@ impl<'a> Editor<'a> {
     }
 
     fn prepare(&mut self, plan: Plan, undoes: Option<String>) -> Result<Pending> {
-        self.sequence += 1;
-        self.prepare_as(self.sequence - 1, plan, undoes)
-    }
-
-    fn prepare_as(&self, sequence: usize, plan: Plan, undoes: Option<String>) -> Result<Pending> {
         let steps = plan.edits.into_iter().map(|edit| Step::prepare(edit, &self.images));
+        let sequence = self.sequence;
+        self.sequence += 1;
         let accepted = plan.decisions.iter().filter(|it| it.verdict == Verdict::Accepted);
         let change = Change {
             id: id::of(&["change", &sequence.to_string(), &self.now.to_string()]),
@@ -204,24 +214,35 @@ impl<'a> Editor<'a> {
             result = step::perform(&it.change.steps, &self.images);
             result.is_err()
         });
-        pending.truncate(made.unwrap_or(pending.len()));
+        if let Some(made) = made {
+            pending.truncate(made);
+            // One that cannot be rolled back stays, with those before it, and is recorded.
+            while pending
+                .pop_if(|it| step::reverse(&it.change.steps, &self.images).is_ok())
+                .is_some()
+            {}
+        }
         let changes = self.record(pending)?;
         result.map(|()| changes)
     }
 
     fn write_journal(&self, pending: &[Pending]) -> Result<()> {
-        let path = self.journal();
+        let path = journal(self.store);
         file::replace(&path, &serde_json::to_vec(pending).map_err(Into::into).at("write", &path)?)
     }
 
-    fn recover(&self) -> Result<()> {
-        let path = self.journal();
-        let Some(bytes) = file::read(&path)? else { return Ok(()) };
+    fn recover(&self) -> Result<Vec<Change>> {
+        let path = journal(self.store);
+        file::remove_temporary(&path);
+        let Some(bytes) = file::read(&path)? else { return Ok(Vec::new()) };
         let mut pending: Vec<Pending> =
             serde_json::from_slice(&bytes).map_err(Into::into).at("read", &path)?;
+        let mut made = step::made(pending.iter().map(|it| &it.change.steps[..])).into_iter();
         // A change whose files someone has edited since is given up, not forced.
-        pending.retain(|it| step::resume(&it.change.steps, &self.images).is_ok());
-        self.record(pending).map(drop)
+        pending.retain(|it| {
+            made.next() == Some(true) || step::resume(&it.change.steps, &self.images).is_ok()
+        });
+        self.record(pending)
     }
 
     fn record(&self, pending: Vec<Pending>) -> Result<Vec<Change>> {
@@ -229,11 +250,11 @@ impl<'a> Editor<'a> {
             pending.into_iter().map(|it| (it.change, it.decisions)).unzip();
         self.store.append(&changes)?;
         self.store.append(&decisions.concat())?;
-        file::remove(&self.journal())?;
+        file::remove(&journal(self.store))?;
         Ok(changes)
     }
+}
 
-    fn journal(&self) -> PathBuf {
-        self.store.layout().private().join("journal.json")
-    }
+fn journal(store: &Store) -> PathBuf {
+    store.layout().private().join("journal.json")
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::step::{Images, image_name};
+use super::images::{Images, image_name};
 use super::{Change, Edit, Step};
 use crate::fact::Decision;
 use crate::skill::section;

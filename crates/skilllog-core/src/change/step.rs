@@ -1,13 +1,13 @@
 //! The single file operations that make up a change, each safe to repeat.
 
 use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use crate::layout::Layout;
-use crate::{At, Error, Result, file, id};
+use super::images::{Images, image_name};
+use crate::{At, Error, Result, file};
 
 /// An operation that is yet to be made.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,6 +24,16 @@ pub enum Edit {
 pub enum Step {
     Write { path: PathBuf, before: Option<String>, after: Option<String> },
     Move { from: PathBuf, to: PathBuf },
+}
+
+impl Edit {
+    pub(super) fn images(&self) -> impl Iterator<Item = &[u8]> {
+        let images = match self {
+            Self::Write { before, after, .. } => [before.as_deref(), after.as_deref()],
+            Self::Move { .. } => [None, None],
+        };
+        images.into_iter().flatten()
+    }
 }
 
 impl Step {
@@ -88,9 +98,33 @@ pub(super) fn perform(steps: &[Step], images: &Images) -> Result<()> {
     perform_from(0, steps, images)
 }
 
+/// Takes back steps that were all performed.
+pub(super) fn reverse(steps: &[Step], images: &Images) -> Result<()> {
+    perform(&steps.iter().rev().map(Step::inverse).collect::<Vec<_>>(), images)
+}
+
+/// For each of a killed process's changes, whether it was made. One whose file a later change has
+/// written again no longer shows it, so the later one has to tell.
+pub(super) fn made<'a>(changes: impl DoubleEndedIterator<Item = &'a [Step]>) -> Vec<bool> {
+    let mut replaced = FxHashSet::default();
+    let backwards = changes.rev().map(|steps| {
+        let is_made = steps.last().is_some_and(|last| match last {
+            Step::Write { path, after, .. } if replaced.contains(&(path, after)) => true,
+            _ => last.is_done(),
+        });
+        if let (true, [Step::Write { path, before, .. }, ..]) = (is_made, steps) {
+            replaced.insert((path, before));
+        }
+        is_made
+    });
+    let mut made: Vec<bool> = backwards.collect();
+    made.reverse();
+    made
+}
+
 /// Performs the steps that a killed process did not reach.
 pub(super) fn resume(steps: &[Step], images: &Images) -> Result<()> {
-    steps.iter().for_each(|step| file::remove_temporaries(step.path()));
+    steps.iter().for_each(|step| file::remove_temporary(step.path()));
     // A later step can hide an earlier one, as when a file is written and then moved.
     perform_from(steps.iter().rposition(Step::is_done).map_or(0, |at| at + 1), steps, images)
 }
@@ -110,44 +144,6 @@ fn exists(path: &Path) -> bool {
     path.symlink_metadata().is_ok()
 }
 
-pub(super) fn image_name(bytes: &[u8]) -> String {
-    id::of(&[bytes])
-}
-
 fn image_name_of(path: &Path) -> Result<Option<String>> {
     Ok(file::read(path)?.as_deref().map(image_name))
-}
-
-/// The versions of files before and after changes, named by their content.
-#[derive(Debug)]
-pub(super) struct Images(PathBuf);
-
-impl Images {
-    pub fn new(layout: &Layout) -> Self {
-        Self(layout.private().join("undo"))
-    }
-
-    fn save(&self, bytes: &[u8]) -> Result<String> {
-        let name = image_name(bytes);
-        if !self.0.join(&name).exists() {
-            file::replace(&self.0.join(&name), bytes)?;
-        }
-        Ok(name)
-    }
-
-    pub fn load(&self, name: &str) -> Result<Vec<u8>> {
-        let path = self.0.join(name);
-        let erased = || io::Error::new(io::ErrorKind::NotFound, "this undo image was erased");
-        file::read(&path)?.ok_or_else(erased).at("read", &path)
-    }
-
-    pub fn erase(&self, is_erased: impl Fn(&[u8]) -> bool) -> Result<()> {
-        for entry in file::optional(self.0.read_dir()).at("read", &self.0)?.into_iter().flatten() {
-            let path = entry.at("read", &self.0)?.path();
-            if file::read(&path)?.is_some_and(|bytes| is_erased(&bytes)) {
-                file::remove(&path)?;
-            }
-        }
-        Ok(())
-    }
 }

@@ -69,7 +69,7 @@ fn the_next_editor_finishes_a_change_killed_at_any_step() {
         let (home, store) = store();
         let mut killed = editor(&store);
         let pending = killed.prepare(archiving(home.path()), None).unwrap();
-        fs::write(killed.journal(), serde_json::to_vec(&[&pending]).unwrap()).unwrap();
+        fs::write(journal(&store), serde_json::to_vec(&[&pending]).unwrap()).unwrap();
         step::perform(&pending.change.steps[..reached], &killed.images).unwrap();
         drop(killed);
         editor(&store);
@@ -89,4 +89,49 @@ fn independent_changes_succeed_or_fail_by_themselves() {
     assert!(matches!(results[1], Err(Error::Occupied { .. })));
     assert_eq!(homes.map(|home| home.join("skill").exists()), [false, true, false]);
     assert_eq!(history(&store).unwrap(), results.into_iter().flatten().collect::<Vec<_>>());
+}
+
+#[test]
+fn changes_to_one_file_are_all_recorded_wherever_the_kill_fell() {
+    for reached in 0..=3 {
+        let (home, store) = store();
+        let path = home.path().join("SKILL.md");
+        fs::write(&path, "a").unwrap();
+        let mut killed = editor(&store);
+        let pending = [("a", "ab"), ("ab", "abc"), ("abc", "abcd")]
+            .map(|(before, after)| killed.prepare(plan(vec![write(&path, before, after)]), None));
+        let pending = pending.map(Result::unwrap);
+        killed.write_journal(&pending).unwrap();
+        for it in &pending[..reached] {
+            step::perform(&it.change.steps, &killed.images).unwrap();
+        }
+        drop(killed);
+        assert_eq!(editor(&store).recovered(), pending.map(|it| it.change));
+        assert_eq!(fs::read(&path).unwrap(), b"abcd");
+    }
+}
+
+#[test]
+fn changes_in_order_are_made_together_or_not_at_all() {
+    let (home, store) = store();
+    let homes = ["a", "b"].map(|name| home.path().join(name));
+    fs::create_dir_all(homes[1].join("archive/skill")).unwrap();
+    assert!(editor(&store).apply_all(homes.iter().map(|it| archiving(it)).collect()).is_err());
+    assert_eq!(fs::read(homes[0].join("skill/SKILL.md")).unwrap(), b"status: active\n");
+    assert_eq!(history(&store).unwrap(), []);
+}
+
+#[test]
+fn erasing_one_packed_image_leaves_the_others() {
+    let (home, store) = store();
+    let plans = ["kept", "secret"].map(|text| {
+        let path = home.path().join(text);
+        fs::write(&path, text).unwrap();
+        plan(vec![write(&path, text, "new")])
+    });
+    let changes = editor(&store).apply_each(plans.into()).unwrap();
+    editor(&store).erase_images(|bytes| bytes.windows(6).any(|it| it == b"secret")).unwrap();
+    let undone = changes.iter().flatten().map(|change| editor(&store).undo(change).is_ok());
+    assert_eq!(undone.collect::<Vec<_>>(), [true, false]);
+    assert_eq!(fs::read(home.path().join("kept")).unwrap(), b"kept");
 }

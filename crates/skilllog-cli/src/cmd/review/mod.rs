@@ -61,6 +61,9 @@ enum Answer {
 
 pub fn run(arguments: &Arguments, host: &Host) -> Result<()> {
     let settings = host.settings()?;
+    if !arguments.dry_run {
+        Editor::finish_interrupted(&host.store()?, host.now)?;
+    }
     let facts = history::load(host)?;
     let mut analysis = facts.analyze(&settings);
     if let Some(skill) = &arguments.skill {
@@ -91,7 +94,8 @@ pub fn run(arguments: &Arguments, host: &Host) -> Result<()> {
         };
 
     let decisions = decide(&answers, arguments.dry_run, host)?;
-    if !arguments.dry_run && !decisions.is_empty() {
+    // Also with nothing decided, since an earlier review may have been cut short before this.
+    if !arguments.dry_run && host.layout.private().exists() {
         let store = host.store()?;
         shared_log::share_decisions(&store)?;
         waiting::refresh(&store, &settings)?;

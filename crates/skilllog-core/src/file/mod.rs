@@ -1,15 +1,15 @@
 //! Reading, replacing and locking files so that a crash or a second process tears nothing.
 
+mod temporary;
+
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use fs2::FileExt;
 
+use self::temporary::Temporary;
 use crate::{At, Result};
-
-/// How the temporary file beside one that is being replaced is named.
-const TEMPORARY_PREFIX: &str = ".skilllog-tmp-";
 
 /// The most links that are followed; a longer chain is taken for a loop and fails to open.
 const MAX_LINKS: usize = 40;
@@ -43,10 +43,8 @@ pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     write_through_temporary(path, bytes, Care::Durable).at("write", path)
 }
 
-/// As [`replace`] for a derived file, which is left alone if it has these bytes already. The
-/// caller holds the writers' lock.
+/// As [`replace`] for a derived file, which is left alone if it has these bytes already.
 pub fn update(path: &Path, bytes: &[u8]) -> Result<()> {
-    remove_temporaries(path);
     if read(path)?.as_deref() == Some(bytes) { Ok(()) } else { replace(path, bytes) }
 }
 
@@ -76,22 +74,15 @@ fn write_through_temporary(path: &Path, bytes: &[u8], care: Care) -> io::Result<
     if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
         return Err(io::ErrorKind::PermissionDenied.into());
     }
-    let mut builder = tempfile::Builder::new();
-    builder.prefix(TEMPORARY_PREFIX);
-    let mut temporary = match care {
-        // Its default mode is 0600.
-        Care::Private => builder.tempfile_in(folder)?,
-        _ => builder.make_in(folder, |path| File::create_new(path))?,
-    };
+    let mut temporary = Temporary::create(&target, care == Care::Private)?;
     if let Some(permissions) = permissions.filter(|_| care != Care::Private) {
-        temporary.as_file().set_permissions(permissions)?;
+        temporary.file.set_permissions(permissions)?;
     }
-    temporary.as_file_mut().write_all(bytes)?;
+    temporary.file.write_all(bytes)?;
     if care != Care::Unsynced {
-        temporary.as_file().sync_all()?;
+        temporary.file.sync_all()?;
     }
-    temporary.persist(&target)?;
-    Ok(())
+    temporary.rename(&target)
 }
 
 /// Where a chain of links ends, even if nothing is there yet.
@@ -105,16 +96,10 @@ pub fn link_target(path: &Path) -> PathBuf {
     path
 }
 
-/// Removes what a killed [`replace`] of `path` left behind. The caller holds the writers' lock.
-pub fn remove_temporaries(path: &Path) {
-    let target = link_target(path);
-    let Some(Ok(entries)) = target.parent().map(fs::read_dir) else { return };
-    for entry in entries.flatten() {
-        if entry.file_name().as_encoded_bytes().starts_with(TEMPORARY_PREFIX.as_bytes()) {
-            // A leftover that cannot be removed does no harm.
-            let _ = fs::remove_file(entry.path());
-        }
-    }
+/// Removes what a killed [`replace`] of `path` left behind, as the next one would.
+pub fn remove_temporary(path: &Path) {
+    // A leftover that cannot be removed does no harm.
+    let _ = temporary::remove_abandoned(&temporary::path_for(&link_target(path)));
 }
 
 /// Creates a folder that only its owner can enter.
@@ -188,6 +173,36 @@ mod tests {
         fs::set_permissions(&path, fs::Permissions::from_mode(0o444)).unwrap();
         assert!(replace(&path, b"new").is_err());
         assert_eq!(fs::read(&path).unwrap(), b"old");
+    }
+
+    #[test]
+    fn a_leftover_is_removed_and_a_link_in_its_place_is_not_followed() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, other) = (folder.path().join("file"), folder.path().join("other"));
+        fs::write(temporary::path_for(&path), "half of something long").unwrap();
+        replace(&path, b"first").unwrap();
+        symlink(&other, temporary::path_for(&path)).unwrap();
+        replace(&path, b"second").unwrap();
+        assert_eq!(fs::read(&path).unwrap(), b"second");
+        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    }
+
+    #[test]
+    fn writers_of_one_file_do_not_disturb_each_other() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = &folder.path().join("file");
+        std::thread::scope(|scope| {
+            for writer in 0..8 {
+                scope.spawn(move || {
+                    for _ in 0..100 {
+                        replace_unsynced(path, &[writer; 100]).unwrap();
+                        let bytes = fs::read(path).unwrap();
+                        assert_eq!(bytes, [bytes[0]; 100]);
+                    }
+                });
+            }
+        });
+        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
     }
 
     #[test]
