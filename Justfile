@@ -37,6 +37,11 @@ faults kills="1000":
 client:
     @[ -n "${CLAUDE_BIN:-}" ] || npm --prefix tests/e2e ls >/dev/null 2>&1 || npm --prefix tests/e2e ci
 
+# Time every command as a whole process (needs 3 GB of disk; see `just bench --help`)
+bench *args:
+    cargo build --release --bins --example bench
+    cargo run --quiet --release --example bench -- "$@"
+
 # Run skilllog from this checkout
 skilllog *args:
     cargo run --quiet --release --bin skilllog -- "$@"

@@ -192,6 +192,22 @@ impl Sandbox {
     }
 }
 
+impl Session {
+    /// Writes the transcript into the sandbox's history.
+    pub fn save(&self, sandbox: &Sandbox) -> PathBuf {
+        sandbox.write(self.path(&sandbox.config), self.to_jsonl())
+    }
+
+    /// Saves the transcript and returns what the SessionEnd hook gets on stdin.
+    pub fn end(&self, sandbox: &Sandbox) -> String {
+        let payload = serde_json::json!({
+            "session_id": self.id, "transcript_path": self.save(sandbox), "cwd": self.cwd,
+            "hook_event_name": "SessionEnd", "reason": "other",
+        });
+        payload.to_string()
+    }
+}
+
 impl Default for Sandbox {
     fn default() -> Self {
         Self::new()

@@ -1,4 +1,4 @@
-//! Builds transcripts in the shapes that Claude Code writes.
+//! Builds transcripts in the shapes that Claude Code writes. The benchmark uses it too.
 
 use std::path::{Path, PathBuf};
 
@@ -6,8 +6,6 @@ use serde_json::{Value, json};
 use time::format_description::well_known::Rfc3339;
 use time::macros::datetime;
 use time::{Duration, OffsetDateTime};
-
-use super::Sandbox;
 
 const REFUSED: &str =
     "The user doesn't want to proceed with this tool use. The tool use was rejected.";
@@ -17,7 +15,7 @@ const REFUSED: &str =
 pub struct Session {
     pub id: String,
     pub records: Vec<Value>,
-    cwd: PathBuf,
+    pub cwd: PathBuf,
     clock: OffsetDateTime,
     model: String,
     entrypoint: &'static str,
@@ -236,20 +234,6 @@ impl Session {
     pub fn path(&self, config: &Path) -> PathBuf {
         let folder = self.cwd.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
         config.join("projects").join(folder).join(format!("{}.jsonl", self.id))
-    }
-
-    /// Writes the transcript into the sandbox's history.
-    pub fn save(&self, sandbox: &Sandbox) -> PathBuf {
-        sandbox.write(self.path(&sandbox.config), self.to_jsonl())
-    }
-
-    /// Saves the transcript and returns what the SessionEnd hook gets on stdin.
-    pub fn end(&self, sandbox: &Sandbox) -> String {
-        let payload = json!({
-            "session_id": self.id, "transcript_path": self.save(sandbox), "cwd": self.cwd,
-            "hook_event_name": "SessionEnd", "reason": "other",
-        });
-        payload.to_string()
     }
 
     fn slash(self, name: &str, args: &str) -> Self {
