@@ -105,8 +105,11 @@ fn sixty_four_hooks_beside_the_other_jobs_store_every_entry_once() {
     let mut children = Vec::new();
     for (number, payload) in payloads.iter().chain(&payloads).enumerate() {
         children.push(sandbox.command("skill-observer").stdin(payload).spawn());
-        if number == 8 {
-            children.push(sandbox.command("skill-observer").arg("sweep").spawn());
+        match number {
+            8 => children.push(sandbox.command("skill-observer").arg("sweep").spawn()),
+            16 => children.push(sandbox.command("skill-analyzer").spawn()),
+            24 => children.push(sandbox.command("skill-curator").spawn()),
+            _ => {}
         }
     }
     for child in children {

@@ -37,12 +37,23 @@ fn built_in_commands_and_failed_calls_are_not() {
     let clear = session()
         .user("<command-name>/clear</command-name>\n<command-message>clear</command-message>");
     check(hidden(clear, "<local-command-caveat>Ignore this.</local-command-caveat>"), &[]);
+    let printed = session().user("<command-name>/context</command-name>");
+    let printed =
+        printed.user_record("<local-command-stdout>12k</local-command-stdout>".into(), json!({}));
+    check(hidden(printed, "## Context usage"), &[]);
     check(session().typed_command("init", ""), &[]);
     check(
         session().call("Skill", json!({"skill": "ship"})).error("Unknown skill: ship", json!({})),
         &[],
     );
     check(session().call("Skill", json!({"skill": "ship"})).refuse(""), &[]);
+}
+
+#[test]
+fn a_call_that_an_older_client_echoes_is_one_run() {
+    let called =
+        session().call("SlashCommand", json!({"command": "/ship v2"})).result("", json!({}));
+    check(called.typed_command("ship", "v2"), &[r#"ship for "" from None"#]);
 }
 
 #[test]

@@ -16,7 +16,7 @@ const REQUEST_BYTES: usize = 4 << 10;
 const RECENT_REQUESTS: usize = 12;
 
 /// Commands that come with the client and expand to a prompt, just as a command file does.
-const BUILT_IN_PROMPTS: &[&str] = &["goal", "init", "insights", "statusline"];
+const BUILT_IN_PROMPTS: &[&str] = &["init", "insights", "statusline"];
 
 /// A finished part of a conversation.
 pub enum Item {
@@ -75,6 +75,8 @@ impl<F: FnMut(Item)> Conversation<F> {
                 self.end_work();
                 self.begin_request(text);
             }
+            // Older clients echo the model's call as if it had been typed.
+            Event::Command { name, .. } if self.runs.is_loading(name) => {}
             Event::Command { name, args } => {
                 self.command = Some(self.new_run(record.stamp(), name, args))
             }
@@ -110,7 +112,7 @@ impl<F: FnMut(Item)> Conversation<F> {
             Event::Interrupt => self.log.work.interrupted = true,
             Event::Notice => self.log.work.notified = true,
             Event::Compaction => self.log.work.compacted = true,
-            Event::Shell | Event::FileChanged { .. } => {}
+            Event::LocalOutput | Event::Shell | Event::FileChanged { .. } => {}
         }
     }
 

@@ -42,6 +42,8 @@ pub enum Event<'a> {
     Refusal,
     /// The person stopped the agent.
     Interrupt,
+    /// The client printed the result of a built-in or shell command.
+    LocalOutput,
     /// The person ran a shell command in the client.
     Shell,
     /// A file that the agent knew has changed, by whatever means. The lines are the changed parts of the new text.

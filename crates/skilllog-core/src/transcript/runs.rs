@@ -42,6 +42,11 @@ impl Runs {
         self.starting.push(Starting { loaded: run.forked, run });
     }
 
+    /// Whether the model has called this skill, and its text is still to come.
+    pub fn is_loading(&self, name: &str) -> bool {
+        self.starting.iter().any(|starting| !starting.loaded && starting.run.name == name)
+    }
+
     pub fn active(&self) -> Option<&Arc<Run>> {
         self.recent.last().filter(|_| self.under_way)
     }

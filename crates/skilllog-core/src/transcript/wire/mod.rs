@@ -69,7 +69,7 @@ impl Decoder {
                 Arrival::Prompt,
             ),
             Kind::Attachment => self.attachment(record),
-            Kind::System => forked_launch(record),
+            Kind::System => local_output(record),
             Kind::Queue => return self.queue.apply(record),
             Kind::Other => None,
         };
@@ -156,14 +156,16 @@ fn queued<'a>(record: &Record<'a>, prompt: Json<'a>, origin: Json) -> Option<Eve
     speech::message(record, &blocks, origin, Arrival::Queued)
 }
 
-fn forked_launch<'a>(record: &Record) -> Option<Event<'a>> {
+fn local_output<'a>(record: &Record) -> Option<Event<'a>> {
     if Json::new(record.line).get("subtype").name() != b"local_command" {
         return None;
     }
-    let content = record.envelope().content.text();
-    let launch = Json::new(
-        speech::between(&content, "<forked-skill-launch>", "</forked-skill-launch>")?.as_bytes(),
-    );
+    Some(forked_launch(&record.envelope().content.text()).unwrap_or(Event::LocalOutput))
+}
+
+fn forked_launch<'a>(output: &str) -> Option<Event<'a>> {
+    let launch = speech::between(output, "<forked-skill-launch>", "</forked-skill-launch>")?;
+    let launch = Json::new(launch.as_bytes());
     Some(Event::Fork {
         name: launch.get("skillName").some_text()?,
         args: speech::split_command(&launch.get("description").text()).1,

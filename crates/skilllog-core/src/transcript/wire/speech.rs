@@ -68,7 +68,7 @@ pub fn message<'a>(
         return Some(Event::Interrupt);
     }
     if opens(LOCAL_OUTPUT) {
-        return None;
+        return Some(Event::LocalOutput);
     }
     if opens(&["<bash-input>"]) {
         return Some(Event::Shell);
@@ -101,7 +101,7 @@ pub fn message<'a>(
 pub fn hidden_message<'a>(record: &Record<'a>) -> Option<Event<'a>> {
     let text = joined_text(&record.message.blocks);
     if LOCAL_OUTPUT.iter().any(|opening| text.starts_with(opening)) {
-        return None;
+        return Some(Event::LocalOutput);
     }
     let (directory, body) = match text.strip_prefix("Base directory for this skill: ") {
         Some(rest) => rest
