@@ -89,12 +89,13 @@ pub fn remove(bytes: &[u8], key: &str) -> Vec<u8> {
 /// `text` as a quoted YAML value that Claude Code reads back whole.
 pub fn quote(text: &str) -> String {
     // JSON's strings are YAML's too. The client ends the frontmatter at any three dashes, and
-    // YAML forbids the two non-characters.
+    // YAML takes the two non-characters only as escapes.
     serde_json::Value::from(text)
         .to_string()
         .replace("---", r"-\x2d-")
         .replace("---", r"-\x2d-")
-        .replace(['\u{fffe}', '\u{ffff}'], "")
+        .replace('\u{fffe}', r"\ufffe")
+        .replace('\u{ffff}', r"\uffff")
 }
 
 /// Whether the file opens a frontmatter block and never closes it.

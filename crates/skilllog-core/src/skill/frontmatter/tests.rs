@@ -61,7 +61,7 @@ fn removing_a_new_key_restores_the_bytes() {
 
 #[test]
 fn a_quoted_value_comes_back_whole() {
-    let text = r#"Use when: "a" ------- b #1 \ 日本語"#;
+    let text = "Use when: \"a\" ------- b #1 \\ 日本語 \u{ffff}";
     let file = format!("---\ndescription: {}\n---\n", quote(text));
     assert_eq!(read(file.as_bytes()).get("description"), Some(text));
     assert_eq!(faults(file.as_bytes()), []);
