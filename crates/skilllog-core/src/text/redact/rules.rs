@@ -6,7 +6,8 @@ use super::value::Value;
 const MIN_TOKEN_LENGTH: usize = 16;
 
 pub(super) struct Rule {
-    /// Lower-case literals separated by `|`, one of which is in every match.
+    /// Lower-case literals separated by `|`, one of which is in every match. `&` joins two that must
+    /// both be there.
     hints: &'static str,
     /// The secret is the last group that took part, or else the whole match.
     pub pattern: &'static str,
@@ -21,7 +22,10 @@ impl Rule {
     pub(super) fn may_match(&self, lowercase: &str, longest_word: usize) -> bool {
         let needs_long_word = matches!(self.value, Value::Token);
         (!needs_long_word || longest_word >= MIN_TOKEN_LENGTH)
-            && self.hints.split('|').any(|hint| lowercase.contains(hint))
+            && self
+                .hints
+                .split('|')
+                .any(|hint| hint.split('&').all(|part| lowercase.contains(part)))
     }
 }
 
@@ -124,8 +128,8 @@ pub(super) const RULES: &[Rule] = rules! {
 
     // Formats and places that any service uses.
     Token "eyj", r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*", "«eyJ‹a20›.eyJ‹a40›.‹a43›»";
-    Credential "://", r#"://[\w.%+$@-]*:([!#-&(-.0-;=?-~]+|\d*[A-Za-z+][\w+/=]*)@[\w\[$-]"#, "postgres://app:«p@‹a9›»@db.test/main";
-    Token "://", r"https?://([A-Za-z0-9_-]{20,})@", "https://«‹f32›»@git.test/a.git";
+    Credential "://&@", r#"://[\w.%+$@-]*:([!#-&(-.0-;=?-~]+|\d*[A-Za-z+][\w+/=]*)@[\w\[$-]"#, "postgres://app:«p@‹a9›»@db.test/main";
+    Token "://&@", r"https?://([A-Za-z0-9_-]{20,})@", "https://«‹f32›»@git.test/a.git";
     Token "sig=|signature=", r"(?i)[?&-]sig(?:nature)?=([\w%+/=-]{16,})", "https://a.test/b?sig=«‹a43›%3D»&v=1";
     Credential "authorization",
         r#"(?i)authorization\\?["']?: *\\?["']?(?:basic|bearer|token|bot) +([\w.+/=~-]{12,})"#,

@@ -98,6 +98,7 @@ fn talk_about_secrets_is_left_alone() {
 fn ordinary_text_needs_no_pattern() {
     let text = "No, run the migrations first and ask before you touch /home/ann/shop. 先にテスト";
     assert_eq!(applicable_rules(text).count(), 0);
+    assert_eq!(applicable_rules("Read https://example.com/docs/a-long-page").count(), 0);
 }
 
 #[test]
