@@ -25,6 +25,7 @@ const HISTORY_DAYS: i64 = 365;
 const COMMANDS: &[(&str, &str)] = &[
     ("Status", "skilllog"),
     ("Analyzer, dry run", "skill-analyzer --dry-run"),
+    ("Report", "skilllog report"),
     ("Harvester, dry run", "skill-harvester --dry-run"),
 ];
 

@@ -215,16 +215,16 @@ fn the_harvesters_own_session_is_ignored() {
 }
 
 #[test]
-fn a_transcript_large_enough_for_threads_gives_the_same_facts() {
+fn a_transcript_large_enough_for_threads_and_parts_gives_the_same_facts() {
     let observed = |output: &str| {
         let sandbox = Sandbox::new();
-        let session = (0..20).fold(Session::new("a", "/work/shop"), |session, _| {
+        let session = (0..300).fold(Session::new("a", "/work/shop"), |session, _| {
             correct(session.typed_skill("notes", "").bash("make", output).agent("Done."), COMPLAINT)
         });
         hook(&sandbox, &session.end(&sandbox));
         (facts::<Run>(&sandbox), evidence(&sandbox))
     };
     let small = observed("");
-    assert_eq!((small.0.len(), small.1.len()), (20, 20));
-    assert_eq!(observed(&"x".repeat(220_000)), small);
+    assert_eq!((small.0.len(), small.1.len()), (300, 300));
+    assert_eq!(observed(&"x".repeat(15_000)), small);
 }

@@ -171,3 +171,14 @@ fn long_work_is_cut_to_its_ends() {
             && before.closing.len() < 4000
     );
 }
+
+#[test]
+fn an_edit_gives_the_file_that_it_left_unless_that_is_huge() {
+    let content = |original: &str, new: &str| {
+        let details = json!({"originalFile": original, "oldString": "a", "newString": new, "replaceAll": true});
+        let turns = parse(&session().user("Go").call("Edit", json!({})).result("", details)).turns;
+        turns[0].after.first_edit.as_ref().unwrap().content()
+    };
+    assert_eq!(content("a-a", "b").as_deref(), Some("b-b"));
+    assert_eq!(content(&"a".repeat(100_000), &"b".repeat(100_000)), None);
+}

@@ -22,6 +22,7 @@ pub struct Facts {
 }
 
 /// The numbers of facts that were new to the store.
+#[derive(Default)]
 pub struct Saved {
     pub runs: usize,
     pub corrections: usize,

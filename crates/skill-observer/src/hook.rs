@@ -11,7 +11,8 @@ use skilllog_detector::Model;
 use skilllog_host::hook::{self, REINSTALL};
 use skilllog_host::{Host, failure};
 
-use crate::observe;
+use crate::facts::{Facts, Saved};
+use crate::observe::observe_in_parts;
 
 #[derive(Deserialize)]
 struct Payload {
@@ -40,15 +41,21 @@ fn observe_session(host: &Host) -> Result<String> {
     let Some(path) = locate(payload, host)? else {
         return Ok("the session left no transcript".to_owned());
     };
-    let model = Model::built_in();
-    let (mut facts, _) = observe(&path, &host.layout, &model)?;
-    // A subagent's file that cannot be read must not cost the session. A sweep reports it.
+    let (store, model) = (host.store()?, Model::built_in());
+    let mut saves = Vec::new();
+    let mut save = |facts: Facts| saves.push(facts.save(&store));
+    observe_in_parts(&path, &host.layout, &model, &mut save)?;
     for entry in history::list(&history::subagent_folder(&path)).0 {
-        if let Ok((found, _)) = observe(&entry.path, &host.layout, &model) {
-            facts.extend(found);
-        }
+        // A subagent's file that cannot be read is left to the sweep, which reports it.
+        let _ = observe_in_parts(&entry.path, &host.layout, &model, &mut save);
     }
-    Ok(facts.save(&host.store()?)?.to_string())
+    let mut total = Saved::default();
+    for saved in saves {
+        let Saved { runs, corrections } = saved?;
+        total.runs += runs;
+        total.corrections += corrections;
+    }
+    Ok(total.to_string())
 }
 
 /// In a worktree the payload's path can be wrong, and the file can have moved.

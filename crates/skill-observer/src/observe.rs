@@ -1,9 +1,10 @@
 //! Turns one transcript into facts.
 
+use std::mem;
 use std::path::Path;
 
 use skilllog_core::Result;
-use skilllog_core::fact::{Evidence, Run};
+use skilllog_core::fact::Evidence;
 use skilllog_core::layout::Layout;
 use skilllog_core::observation::{self, Resolver};
 use skilllog_core::transcript::{Item, Turn};
@@ -12,38 +13,48 @@ use skilllog_detector::{Model, in_reach};
 use crate::facts::Facts;
 use crate::{correction, reading};
 
+/// A part is handed over when it has this many runs and entries.
+const PART_FACTS: usize = 512;
+
 /// The facts in the transcript at `path`, and the number of its lines that could not be read.
 pub fn observe(path: &Path, layout: &Layout, model: &Model) -> Result<(Facts, usize)> {
-    let mut resolver = Resolver::new(layout);
-    // Each run is at its own index.
-    let mut runs: Vec<Option<Run>> = Vec::new();
-    let mut evidence = Vec::new();
-    let reading = reading::read(path, |item| match item {
-        Item::Run(run) => runs.push(resolver.run(&run)),
-        Item::Turn(turn) if in_reach(&turn) => {
-            evidence
-                .push(judge(&turn, &runs, model).unwrap_or_else(|| correction::dismissal(&turn)));
-        }
-        Item::Turn(_) => {}
-    })?;
-    evidence.extend(reading.hand_edits.iter().filter_map(|edit| {
-        Some(observation::blame(
-            correction::from_hand_edit(edit),
-            runs.get(edit.run.index)?.as_ref()?,
-        ))
-    }));
-    let facts = Facts {
-        runs: runs.into_iter().flatten().collect(),
-        evidence,
-        activity: reading.usage.activity.into_values().collect(),
-        reads: reading.usage.reads,
-    };
-    Ok((facts, reading.unreadable_lines))
+    let mut facts = Facts::default();
+    let unreadable_lines = observe_in_parts(path, layout, model, |part| facts.extend(part))?;
+    Ok((facts, unreadable_lines))
 }
 
-/// The entry for a turn, if it corrects one of `runs`.
-fn judge(turn: &Turn, runs: &[Option<Run>], model: &Model) -> Option<Evidence> {
+/// As [`observe`], for a caller whose memory must not grow with the transcript.
+pub fn observe_in_parts(
+    path: &Path,
+    layout: &Layout,
+    model: &Model,
+    mut take: impl FnMut(Facts),
+) -> Result<usize> {
+    let (mut resolver, mut facts) = (Resolver::new(layout), Facts::default());
+    let reading = reading::read(path, |item| {
+        match item {
+            Item::Run(run) => facts.runs.extend(resolver.run(&run)),
+            Item::Turn(turn) if in_reach(&turn) => {
+                let entry = judge(&turn, model, &mut resolver);
+                facts.evidence.push(entry.unwrap_or_else(|| correction::dismissal(&turn)));
+            }
+            Item::Turn(_) => {}
+        }
+        if facts.runs.len() + facts.evidence.len() == PART_FACTS {
+            take(mem::take(&mut facts));
+        }
+    })?;
+    facts.evidence.extend(reading.hand_edits.iter().filter_map(|edit| {
+        Some(observation::blame(correction::from_hand_edit(edit), &resolver.run(&edit.run)?))
+    }));
+    facts.activity.extend(reading.usage.activity.into_values());
+    take(Facts { reads: reading.usage.reads, ..facts });
+    Ok(reading.unreadable_lines)
+}
+
+/// The entry for a turn, if it corrects a run.
+fn judge(turn: &Turn, model: &Model, resolver: &mut Resolver) -> Option<Evidence> {
     let verdict = model.judge(turn)?;
-    let run = runs.get(verdict.run?)?.as_ref()?;
-    Some(observation::blame(correction::from_turn(turn, &verdict), run))
+    let run = turn.runs.iter().find(|run| Some(run.index) == verdict.run)?;
+    Some(observation::blame(correction::from_turn(turn, &verdict), &resolver.run(run)?))
 }

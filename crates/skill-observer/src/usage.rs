@@ -33,10 +33,10 @@ impl Usage {
                     self.activity.insert(activity.id.clone(), activity);
                 }
             }
-            Event::Call(call) if matches!(call.effect(), Effect::Read | Effect::Command) => {
-                let target = call.target();
-                let is_read = call.effect() == Effect::Read || target.starts_with("cat ");
-                if let Some(name) = auto_skill(&target).filter(|_| is_read) {
+            Event::Call(call)
+                if call.effect() == Effect::Read || call.target().starts_with("cat ") =>
+            {
+                if let Some(name) = auto_skill(&call.target()) {
                     self.reads.push(SkillRead {
                         id: id::of(&["read", &call.id()]),
                         timestamp: record.stamp().timestamp,

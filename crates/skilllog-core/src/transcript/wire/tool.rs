@@ -206,8 +206,11 @@ impl SavedEdit {
         }
         let original = self.result().get("originalFile").some_text()?;
         let old = edit.get(old).some_text()?;
-        let count = if edit.get(everywhere).is_true() { usize::MAX } else { 1 };
-        original.contains(&old).then(|| original.replacen(&old, &edit.get(new).text(), count))
+        let new = edit.get(new).text();
+        let limit = if edit.get(everywhere).is_true() { usize::MAX } else { 1 };
+        let count = original.matches(&old).take(limit).count();
+        let is_kept = count > 0 && count.saturating_mul(new.len()) <= MAX_SAVED_EDIT_BYTES;
+        is_kept.then(|| original.replacen(&old, &new, count))
     }
 
     fn result(&self) -> Json<'_> {
