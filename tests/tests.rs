@@ -8,6 +8,7 @@ mod curator;
 mod doctor;
 mod faults;
 mod generated;
+mod harvester;
 mod invariants;
 mod new;
 mod observer;

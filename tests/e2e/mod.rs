@@ -8,6 +8,7 @@ mod auto_skills;
 mod client;
 mod curator;
 mod disk;
+mod harvester;
 mod improve;
 mod pull_request;
 mod report;

@@ -4,7 +4,7 @@ mod hand_edits;
 mod hook;
 mod properties;
 mod scan;
-mod sharing;
+pub mod sharing;
 mod sweep;
 
 use skilllog_core::fact::Evidence;

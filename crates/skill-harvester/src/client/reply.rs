@@ -107,7 +107,8 @@ impl Reply {
             Some(429) => (Fault::Service, "the API is limiting requests", WAIT_HINT),
             Some(500..) => (Fault::Service, "the API is overloaded or down", WAIT_HINT),
             Some(_) => (Fault::Unknown, "the API refused the request", WAIT_HINT),
-            None => (Fault::Unknown, "the call failed", WAIT_HINT),
+            // No network, most often: a scheduler can start us before it is up.
+            None => (Fault::Service, "the call failed", WAIT_HINT),
         }
     }
 }

@@ -53,6 +53,10 @@ impl<'a> Library<'a> {
         Ok(Self { layout, settings, facts, common, projects: BTreeMap::new() })
     }
 
+    pub fn home(&self) -> &Path {
+        &self.layout.home
+    }
+
     /// The skill that `name` means in a project whose digest was shown.
     pub fn find(&self, name: &str, project: &Path) -> Option<&Skill> {
         let skills = || self.common.iter().chain(self.projects.get(project).into_iter().flatten());
