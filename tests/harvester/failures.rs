@@ -3,8 +3,10 @@
 use serde_json::{Value, json};
 
 use super::{
-    answer, calls, harvest, plan, prompts, reply, sandbox, watermark, whole_answer, workaround,
+    answer, calls, harvest, plan, prompts, reply, sandbox, watermark, whole_answer, work_round,
+    workaround,
 };
+use crate::common::Sandbox;
 
 /// What the client prints when the API fails: `subtype` says "success" all the same.
 fn api_error(fields: Value) -> String {
@@ -114,10 +116,7 @@ fn a_session_that_always_fails_ends_up_alone_and_is_set_aside() {
 #[test]
 fn a_failed_call_keeps_what_an_earlier_one_achieved() {
     let sandbox = sandbox();
-    let images = (0..250).map(|number| format!("n{number}"));
-    images
-        .fold(workaround(&sandbox, "long"), |it, image| super::work_round(it, &image))
-        .save(&sandbox);
+    long_session(&sandbox, 250);
     let second = plan(&sandbox)["calls"][1]["prompt"].clone();
     let failure = api_error(json!({"api_error_status": 429}));
     let script = format!("cd \"$HOME/../claude\"; mkdir once && cat reply || echo '{failure}'");
@@ -129,4 +128,21 @@ fn a_failed_call_keeps_what_an_earlier_one_achieved() {
     };
     assert!(second.is_string());
     assert_eq!(turns(&prompts(&sandbox)), turns(second.as_str().unwrap()));
+}
+
+#[test]
+fn a_second_timeout_ends_the_night_and_an_outage_ends_it_at_once() {
+    for (failure, expected) in [(json!({"api_error": "request_timeout"}), 2), (json!({}), 1)] {
+        let sandbox = sandbox();
+        long_session(&sandbox, 450);
+        assert!(plan(&sandbox)["calls"][2].is_object());
+        reply(&sandbox, &api_error(failure), 1);
+        harvest(&sandbox).exits(1);
+        assert_eq!(calls(&sandbox), expected);
+    }
+}
+
+fn long_session(sandbox: &Sandbox, turns: usize) {
+    let add = |session, number| work_round(session, &format!("n{number}"));
+    (0..turns).fold(workaround(sandbox, "long"), add).save(sandbox);
 }

@@ -65,7 +65,7 @@ fn a_digest_has_the_request_the_error_and_the_fix() {
     let digest = prompts.split_once("] person").unwrap().1.split_once("\n\n").unwrap().0;
     let expected = ": Publish the web image
   failed $ crane push web.tar
-    error: error: blob upload unknown
+    error: blob upload unknown
   agent: The registry cannot take chunked uploads.
   ok $ crane push --no-chunks web.tar
   agent: Checked.";

@@ -86,6 +86,9 @@ fn each_refusal_is_logged_with_its_reason() {
         assert!(log.contains(reason) && output.stdout.contains(reason), "{reason}: {log}");
     }
     assert!(!log.contains("[2J") && !sandbox.config.join("outside").exists());
+
+    sandbox.run("skilllog", &["forget", "--session", "web"]).success();
+    assert!(!private(&sandbox, "harvest-refusals.jsonl").contains("holiday"));
 }
 
 #[test]

@@ -50,10 +50,7 @@ pub fn harvest(
         report: Report { set_aside: backlog.skipped.set_aside, ..Report::default() },
     };
     let result = night.work_through(&mut queue, backlog.facts.as_ref());
-    match result {
-        Ok(()) => night.setbacks.runs = Default::default(),
-        Err(_) => night.setbacks.runs.extend(host.now),
-    }
+    night.setbacks.end_run(result.is_ok(), host.now);
     let result = result.and(night.setbacks.save(&host.layout));
     let result = result.and_then(|()| match backlog.errors.into_iter().next() {
         Some(error) => {
@@ -109,7 +106,7 @@ impl Night<'_> {
         let layout = &self.host.layout;
         let cap = self.settings.harvester.max_new_skills;
         let mut result = Ok(());
-        let mut failed = BTreeSet::new();
+        let mut is_in_doubt = false;
         while queue.waiting().next().is_some() && (cap == 0 || self.report.saved() < cap) {
             // Each call sees the skills that the earlier ones made.
             let mut library = Library::load(layout, self.settings, facts)?;
@@ -124,23 +121,18 @@ impl Night<'_> {
                 acted.map_err(|error| Failure { fault: Fault::Unknown, error })
             });
             let Err(Failure { fault, error }) = outcome else {
-                self.setbacks
-                    .sessions
-                    .retain(|id, _| failed.contains(id) || !call.sessions().contains(&&**id));
+                self.setbacks.clear(&call.sessions(), self.host.now);
                 continue;
             };
             self.report.failed_calls += 1;
-            for session in call.sessions().into_iter().filter(|_| fault != Fault::Service) {
-                if failed.insert(session.to_owned()) {
-                    self.setbacks
-                        .sessions
-                        .entry(session.to_owned())
-                        .or_default()
-                        .extend(self.host.now);
-                }
+            if fault != Fault::Service {
+                self.setbacks.blame(&call.sessions(), self.host.now);
             }
-            if fault != Fault::Input {
-                return Err(error);
+            match fault {
+                Fault::Input => {}
+                // One more call tells a session that hangs the client from a client that hangs.
+                Fault::Unknown if !is_in_doubt => is_in_doubt = true,
+                Fault::Unknown | Fault::Service => return Err(error),
             }
             result = result.and(Err(error));
         }

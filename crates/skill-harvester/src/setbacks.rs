@@ -15,7 +15,7 @@ const FAILURES_BEFORE_WAITING: u32 = 3;
 /// The wait starts at an hour and doubles up to this, which never costs a night.
 const MAX_WAIT_HOURS: i64 = 16;
 
-/// A session that was in this many failed calls is set aside.
+/// A session that was in a failed call in this many runs is set aside.
 const FAILURES_BEFORE_SETTING_ASIDE: u32 = 4;
 
 /// A session that was set aside gets another try after this long.
@@ -23,20 +23,20 @@ const DAYS_ASIDE: i64 = 7;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Setbacks {
-    pub runs: Streak,
+    runs: Streak,
     /// By the session's id.
-    pub sessions: BTreeMap<String, Streak>,
+    sessions: BTreeMap<String, Streak>,
 }
 
 /// Failures in a row.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Streak {
+struct Streak {
     count: u32,
     last: Timestamp,
 }
 
 impl Streak {
-    pub fn extend(&mut self, now: Timestamp) {
+    fn extend(&mut self, now: Timestamp) {
         *self = Self { count: self.count.saturating_add(1), last: now };
     }
 }
@@ -50,6 +50,28 @@ impl Setbacks {
 
     pub fn save(&self, layout: &Layout) -> Result<()> {
         Ok(file::replace_unsynced(&path(layout), &serde_json::to_vec(self)?)?)
+    }
+
+    pub fn end_run(&mut self, is_ok: bool, now: Timestamp) {
+        match is_ok {
+            true => self.runs = Streak::default(),
+            false => self.runs.extend(now),
+        }
+    }
+
+    /// Counts a failed call against its sessions, once for the run that began at `now`.
+    pub fn blame(&mut self, sessions: &[&str], now: Timestamp) {
+        for &session in sessions {
+            let streak = self.sessions.entry(session.to_owned()).or_default();
+            if streak.last != now {
+                streak.extend(now);
+            }
+        }
+    }
+
+    /// Ends the streaks of an answered call's sessions, unless another part failed in this run.
+    pub fn clear(&mut self, sessions: &[&str], now: Timestamp) {
+        self.sessions.retain(|id, streak| streak.last == now || !sessions.contains(&id.as_str()));
     }
 
     /// Ends every wait. Sessions keep their counts, so those that failed are still sent alone.

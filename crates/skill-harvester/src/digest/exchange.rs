@@ -92,7 +92,11 @@ fn steps(session: &Session, steps: &[Step]) -> Vec<(Worth, String)> {
                     is_after_failure = true;
                     // What is done about it is news, even if it was done before.
                     seen.retain(|(worth, _)| *worth == Worth::Failure);
-                    (Worth::Failure, line("failed $", &command.text) + &line("  error:", error))
+                    (
+                        Worth::Failure,
+                        line("failed $", &command.text)
+                            + &line("  error:", error.trim_start_matches("error: ")),
+                    )
                 }
                 None => {
                     let is_fix =

@@ -53,7 +53,7 @@ pub fn of(
             continue;
         }
         let next = triggers.get(position + 1);
-        let is_answered = next.is_some_and(|it| is_judged(it));
+        let is_answered = next.is_some_and(is_judged);
         let block = exchange::show(session, exchange, &triggers[position], is_answered);
         if digests.last().is_none_or(|last| last.text.len() + block.len() > DIGEST_BYTES) {
             digests.push(Digest::new(session));
