@@ -255,8 +255,11 @@ fn the_archive_never_overwrites_and_neither_does_a_restore() {
     on(&sandbox, 0, &["restore", "logs"]).exits(1).says("already exists");
     fs::remove_dir_all(file.parent().unwrap()).unwrap();
     on(&sandbox, 0, &["restore", "logs"]).success();
-    assert!(sandbox.read(file).contains("Second."));
-    assert!(sandbox.read(auto(&sandbox).join(".archive/logs/SKILL.md")).contains("First."));
+    assert!(sandbox.read(&file).contains("Second."));
+    on(&sandbox, 0, &["restore", "logs"]).exits(1).says("logs~1");
+    on(&sandbox, 0, &["archive", "logs"]).success();
+    on(&sandbox, 0, &["restore", "logs~1"]).success();
+    assert!(sandbox.read(&file).contains("First."));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use skilllog_core::auto::UNLISTED_KEY;
+use skilllog_core::auto::{AutoSkill, UNLISTED_KEY};
 use skilllog_core::change::{Edit, Plan};
 use skilllog_core::skill::catalog::{AUTO_PREFIX, BUNDLED};
 use skilllog_core::skill::frontmatter;
@@ -65,10 +65,12 @@ pub(crate) fn restore(library: &mut Library, name: &str) -> Result<Request> {
         let plans = vec![skill.source.plan_restore(&library.layout)];
         return Ok(Request { plans, outcome: format!("{} is active and listed.", skill.name) });
     }
-    if library.skills.iter().any(|it| it.name == skill.name && it.is_archived()) {
+    if let Some(copy) = library.skills.iter().find(|it| it.name == skill.name && it.is_archived()) {
+        let archive = command(&["archive", &skill.name]);
+        let restore = command(&["restore", &copy.source.numbered_name()]);
         return Err(failure(
             format_args!("{} is active, and another version is in the archive", skill.name),
-            "to bring that one back, first rename the active one's folder",
+            format!("to swap them, run `{archive}` and then `{restore}`"),
         ));
     }
     Ok(Request { plans: Vec::new(), outcome: format!("{} is active already.", skill.name) })
@@ -125,13 +127,15 @@ pub(crate) fn promote(library: &mut Library, name: &str) -> Result<Request> {
     Ok(Request { plans: vec![plan], outcome: format!("/{short_name} is yours, in {place}.") })
 }
 
-/// The skill in the auto folder, or else its latest copy in the archive.
+/// The skill in the auto folder, or else its latest copy in the archive. `NAME~2` picks a copy.
 fn find(library: &Library, name: &str) -> Result<usize> {
     let name = name.trim_matches('/');
-    let name = format!("{AUTO_PREFIX}{}", name.strip_prefix(AUTO_PREFIX).unwrap_or(name));
-    if let Some(at) = library.skills.iter().position(|skill| skill.name == name) {
+    let name = name.strip_prefix(AUTO_PREFIX).unwrap_or(name);
+    let answers = |it: &AutoSkill| it.name == name || it.is_archived && it.numbered_name() == name;
+    if let Some(at) = library.skills.iter().position(|skill| answers(&skill.source)) {
         return Ok(at);
     }
+    let name = format!("{AUTO_PREFIX}{name}");
     let is_other = library.others.iter().any(|(other, _)| other.name == name);
     let name = one_line(&name);
     Err(match is_other {

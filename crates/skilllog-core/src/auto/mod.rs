@@ -148,6 +148,12 @@ impl AutoSkill {
         format!("{AUTO_PREFIX}{}", self.name)
     }
 
+    /// Tells one copy in the archive from the others, as in `rotate-logs~1`.
+    pub fn numbered_name(&self) -> String {
+        let folder_name = self.folder.file_name().unwrap_or_default().to_string_lossy();
+        format!("{}{COPY_MARK}{}", self.name, split_copy(&folder_name).1)
+    }
+
     pub fn is_stale(&self) -> bool {
         self.frontmatter.get("status").is_some_and(|status| status.eq_ignore_ascii_case("stale"))
     }

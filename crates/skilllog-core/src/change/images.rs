@@ -30,8 +30,9 @@ pub(super) fn image_name(bytes: &[u8]) -> String {
 }
 
 impl Images {
-    pub fn new(layout: &Layout) -> Self {
+    pub fn open(layout: &Layout) -> Self {
         let folder = layout.private().join("undo");
+        file::remove_temporaries_in(&folder);
         Self { folder, just_packed: ByName::default(), packed: OnceLock::new() }
     }
 

@@ -103,7 +103,7 @@ impl<'a> Editor<'a> {
     /// Waits for other editors, and finishes what a killed one began.
     pub fn open(store: &'a Store, command: &str, now: Timestamp) -> Result<Self> {
         let _lock = store.lock("skills")?;
-        let images = Images::new(store.layout());
+        let images = Images::open(store.layout());
         let command = command.to_owned();
         let recovered = Vec::new();
         let mut editor =

@@ -102,6 +102,14 @@ pub fn remove_temporary(path: &Path) {
     let _ = temporary::remove_abandoned(&temporary::path_for(&link_target(path)));
 }
 
+/// As [`remove_temporary`] for a whole folder, whose files may never be written again.
+pub fn remove_temporaries_in(folder: &Path) {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    for entry in entries.filter(|entry| temporary::is_named(&entry.file_name())) {
+        let _ = temporary::remove_abandoned(&entry.path());
+    }
+}
+
 /// Creates a folder that only its owner can enter.
 pub fn create_private_folder(path: &Path) -> Result<()> {
     if path.is_dir() {

@@ -3,6 +3,7 @@
 //! Its name follows from the other's, so the next writer finds and removes what a killed one left.
 //! Its writer holds a lock on it, which tells a leftover from work in progress.
 
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -67,6 +68,10 @@ impl Drop for Temporary {
 pub(super) fn path_for(target: &Path) -> PathBuf {
     let name = target.file_name().unwrap_or_default().as_encoded_bytes();
     target.with_file_name(format!("{PREFIX}{}", id::of(&[name])))
+}
+
+pub(super) fn is_named(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(PREFIX.as_bytes())
 }
 
 /// Waits for the writer of the file at `path`, and removes the file if it is still there.
