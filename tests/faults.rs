@@ -134,6 +134,9 @@ impl Trial {
         // It may well say that there is nothing left to do.
         let output = self.command(&["env"]).run();
         assert!(output.code <= 1, "{name}, {fault}, then\n{output}");
+        if let Some(job) = self.writer.then {
+            self.sandbox.run("env", job).success();
+        }
         let differences: Vec<_> = State::of(&self.sandbox).differences(&self.after).collect();
         assert!(differences.is_empty(), "{name}, {fault}, then\n{output}\n{differences:#?}");
         Progress {

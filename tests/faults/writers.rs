@@ -14,6 +14,8 @@ use crate::common::{Sandbox, Session};
 pub struct Writer {
     pub name: &'static str,
     pub command: &'static [&'static str],
+    /// The scheduled job that does the rest, if the command leaves that to one.
+    pub(super) then: Option<&'static [&'static str]>,
     /// What ran before it.
     earlier: &'static [&'static [&'static str]],
     /// Adds what only this writer needs, and returns its stdin.
@@ -34,7 +36,7 @@ const fn writer(
     earlier: &'static [&'static [&'static str]],
     input: fn(&Sandbox) -> String,
 ) -> Writer {
-    Writer { name, command, earlier, input }
+    Writer { name, command, then: None, earlier, input }
 }
 
 #[rustfmt::skip]
@@ -54,7 +56,8 @@ pub const WRITERS: &[Writer] = &[
     writer("promote", &["skill-curator", "promote", "logs"], &[], nothing),
     writer("restore", &["skill-curator", "restore", "certs"], &[CURATE], tight_budget),
     writer("rollback", &["skill-curator", "rollback", "2024-02-01"], &[FIRST_SIGHT, CURATE], edited),
-    writer("init", INIT, &[], nothing),
+    Writer { then: Some(SWEEP), ..writer("init", INIT, &[], sessions) },
+    writer("sharing", &["skilllog", "init", "--yes", "--project", "--daily-job"], &[], entries),
     writer("uninstall", &["skilllog", "uninstall", "--yes"], &[INIT], nothing),
 ];
 
