@@ -30,6 +30,7 @@ Examples:
 /// Makes Claude Code skills improve from real use
 #[derive(Parser)]
 #[command(name = "skilllog", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
+#[group(skip)]
 pub struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
