@@ -1,4 +1,4 @@
-//! What the weights that ship must get right. None of these turns is among the training examples.
+//! What the weights that ship must get right.
 
 use proptest::prelude::*;
 use serde_json::{Value, json};

@@ -12,7 +12,7 @@ use skilllog_core::transcript::{self, Turn};
 
 pub const FOLDS: usize = 5;
 
-/// What is known about a turn. `None` means that the labellers were unsure.
+/// What is known about a turn. `None` means that the label is unsure.
 #[derive(Clone, Default, Deserialize)]
 pub struct Label {
     pub correction: Option<bool>,
@@ -124,4 +124,16 @@ fn split<'a>(labels: impl Iterator<Item = &'a String>) -> [Vec<String>; FOLDS] {
         smallest.1.push(owner.clone());
     }
     folds.map(|(_, owners)| owners)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_owner_is_in_one_fold_with_all_their_repositories() {
+        let files = ["a+x/1", "a+y/1", "b+x/1", "c/1", "d+x/1", "e+x/1", "f+x/1"];
+        let folds = split(files.map(owner_of).iter());
+        assert_eq!(folds, [vec!["a"], vec!["b", "f"], vec!["c"], vec!["d"], vec!["e"]]);
+    }
 }

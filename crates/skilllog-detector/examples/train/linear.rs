@@ -60,3 +60,20 @@ fn softmax(mut scores: Vec<f32>) -> Vec<f32> {
     scores.iter_mut().for_each(|score| *score /= total);
     scores
 }
+
+#[cfg(test)]
+mod tests {
+    use skilllog_detector::features::Source;
+    use skilllog_detector::model::sigmoid;
+
+    use super::*;
+
+    #[test]
+    fn a_weight_reaches_the_odds_in_the_data() {
+        let feature = Feature { source: Source::Words, key: 1, value: 1.0 };
+        let choice =
+            |chosen, weight| Choice { options: vec![vec![], vec![(feature, 2.0)]], chosen, weight };
+        let weights = fit(&[choice(1, 300.0), choice(0, 100.0)]);
+        assert!((sigmoid(weights[&1]) - 0.75).abs() < 0.01, "{weights:?}");
+    }
+}

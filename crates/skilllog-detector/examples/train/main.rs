@@ -39,7 +39,7 @@ fn main() -> Result<()> {
     let home = Path::new(env!("CARGO_MANIFEST_DIR"));
     let cues = Cues::read(&home.join("training"))?;
     let corpus = Corpus::read(&args.folder, &args.labels)?;
-    let written = written::read(&home.join("training/examples"))?;
+    let written = written::read(&home.join("training/model-written"))?;
     let samples: Vec<_> =
         corpus.cases.iter().chain(&written).map(|case| Sample::new(case, &cues)).collect();
     let trainer = Trainer { corpus: &corpus, samples, cues: &cues };
