@@ -124,6 +124,13 @@ mod tests {
     }
 
     #[test]
+    fn the_manual_shows_the_defaults() {
+        let manual = include_str!("../../../docs/settings.md");
+        let shown = load(manual.split("```").nth(1).unwrap().trim_start_matches("toml")).unwrap();
+        assert_eq!(format!("{shown:?}"), format!("{:?}", Settings::default()));
+    }
+
+    #[test]
     fn errors_name_the_key() {
         for (line, key) in [("treshold = 3", "treshold"), ("threshold = 0", "threshold")] {
             let error = load(&format!("[analyzer]\n{line}\n")).unwrap_err();
