@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use crate::table::{self, Cell, Table, combine};
-use crate::tokens::{END, START, Token, tokenize};
+use crate::tokens::{COMMA, END, START, Token, tokenize};
 
 macro_rules! classes {
     ($(#[$doc:meta])* $name:ident { $($class:ident),* $(,)? }) => {
@@ -104,6 +104,21 @@ impl<'a> Lexicon<'a> {
     /// The classes of all phrases in `text`.
     pub fn classes(self, text: &str) -> Classes {
         Classes(self.find(&tokenize(text)).fold(0, |all, cue| all | cue.classes.0))
+    }
+
+    /// Whether `tokens` are one or more phrases of `classes` and nothing else but commas and sentence ends.
+    pub(crate) fn covers(self, tokens: &[Token], classes: &[Person]) -> bool {
+        let is_filler = |token: &Token| [START, END, COMMA].contains(&token.key);
+        let mut next = 0;
+        for cue in self.find(tokens) {
+            if !cue.classes.any(classes)
+                || !tokens[next.min(cue.first)..cue.first].iter().all(is_filler)
+            {
+                return false;
+            }
+            next = cue.last + 1;
+        }
+        next > 0 && tokens[next..].iter().all(is_filler)
     }
 
     fn longest(self, tokens: &[Token], first: usize) -> Option<Cue> {

@@ -27,9 +27,6 @@ pub const OUTPUT_ROW: u32 = key_of("output");
 /// "no", and the labelled transcripts have none to learn this from.
 const ANSWER_HANDICAP: f32 = 2.5;
 
-/// A longer turn is a specification or an unmarked paste, and a "never" in it is rarely a rule for the skill.
-const MAX_RULE_BYTES: usize = 500;
-
 /// The trained detector.
 #[derive(Clone, Copy)]
 pub struct Model<'a> {
@@ -82,7 +79,6 @@ impl<'a> Model<'a> {
         let of_category = |position: usize| {
             dot(self.category, features.exchange().map(|feature| for_category(feature, position)))
         };
-        let text = &turn.words.text;
         let suspects = features::suspects(turn, features.said, self.lexicons);
         Scores {
             correction,
@@ -90,18 +86,15 @@ impl<'a> Model<'a> {
             category: CATEGORIES
                 [argmax((0..CATEGORIES.len()).map(of_category)).unwrap_or_default()],
             reusable: sigmoid(dot(self.reusable, features.exchange())),
-            said: self.lexicons.person.classes(if text.len() <= MAX_RULE_BYTES {
-                text
-            } else {
-                ""
-            }),
+            said: self.lexicons.person.classes(features::own_words(turn)),
+            bytes: turn.words.text.len(),
         }
     }
 
     /// The log-odds that `turn` is a correction.
     pub(crate) fn log_odds(&self, turn: &Turn, features: &Features) -> f32 {
-        // Before the agent has done anything, there is nothing to correct.
-        if turn.before.steps == 0 && turn.runs.is_empty() {
+        // Before the agent has done anything there is nothing to correct, and "go on" finds no fault, whatever it follows.
+        if turn.before.steps == 0 && turn.runs.is_empty() || features.only_assents {
             return f32::NEG_INFINITY;
         }
         let handicap = if turn.words.arrival == Arrival::Answer { ANSWER_HANDICAP } else { 0.0 };

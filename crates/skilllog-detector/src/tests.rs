@@ -145,6 +145,21 @@ fn an_opening_turn_corrects_nothing() {
 }
 
 #[test]
+fn a_bare_retry_after_a_refusal_corrects_nothing() {
+    let judge = |words: &str| {
+        let mut turn =
+            last_turn(&["/deploy", "Deploying.", &format!("> {words}"), "Sorry, redoing it."]);
+        let before = std::sync::Arc::make_mut(&mut turn.before);
+        (before.refused, before.interrupted) = (true, true);
+        Model::built_in().judge(&turn)
+    };
+    for words in ["Once more", "ok, try again.", "もう一度"] {
+        assert_eq!(judge(words), None, "{words}");
+    }
+    assert!(judge("try again, without the cache").is_some());
+}
+
+#[test]
 fn an_explanation_quotes_the_cue_and_names_the_run() {
     let turn = last_turn(&["/deploy", "Deployed.", "> Revert that", "Okay."]);
     let explanation = Model::built_in().explain(&turn);

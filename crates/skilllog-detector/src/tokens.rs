@@ -13,6 +13,7 @@ pub const PATH: u32 = key_of("path");
 /// Stands for any `snake_case` name or version number.
 pub const IDENTIFIER: u32 = key_of("identifier");
 pub const QUESTION: u32 = symbol('?');
+pub const COMMA: u32 = symbol(',');
 
 /// Later letters of a word are ignored, which folds most endings in every language that spaces its words.
 const STEM_LETTERS: usize = 7;

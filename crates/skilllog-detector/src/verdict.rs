@@ -25,8 +25,10 @@ pub struct Scores {
     pub run: Option<(usize, f32)>,
     pub category: Category,
     pub reusable: f32,
-    /// The cue classes in the person's own words, without what they pasted. A long turn has none.
+    /// The cue classes in the person's own words, without what they pasted.
     pub said: Classes,
+    /// The size of those words.
+    pub bytes: usize,
 }
 
 /// The least probabilities that count. The trainer chooses them on people whom the weights had not seen.
@@ -43,6 +45,9 @@ pub struct Thresholds {
 /// probabilities of being reusable for words that state a rule ("from now on"), and for words that imply one.
 const STATED_RULE: f32 = 0.2;
 const IMPLIED_RULE: f32 = 0.3;
+/// A longer turn is a specification or an unmarked paste, and its "never" or "do not" holds for that task alone.
+const STATED_RULE_BYTES: usize = 500;
+const IMPLIED_RULE_BYTES: usize = 240;
 /// A correction that is less likely is of low severity, unless it is reusable, and is high only by a stated rule.
 const SURE: f32 = 0.6;
 
@@ -65,11 +70,12 @@ impl Thresholds {
     }
 }
 
-fn is_high(&Scores { said, correction, reusable, .. }: &Scores) -> bool {
+fn is_high(&Scores { said, bytes, correction, reusable, .. }: &Scores) -> bool {
+    let states_rule =
+        said.has(Person::Standing) && bytes <= STATED_RULE_BYTES && reusable >= STATED_RULE;
     // A ban, an appeal to the project's rules, or a fault that keeps coming back.
-    let implies_rule = said.any(&[Person::Ban, Person::Appeal, Person::Repeated])
+    let hints = said.any(&[Person::Ban, Person::Appeal, Person::Repeated])
         || said.has(Person::Again) && said.has(Person::Omitted);
-    said.has(Person::Standing) && reusable >= STATED_RULE
-        || correction >= SURE
-            && (implies_rule && reusable >= IMPLIED_RULE || said.has(Person::Damage))
+    let implies_rule = hints && bytes <= IMPLIED_RULE_BYTES && reusable >= IMPLIED_RULE;
+    states_rule || correction >= SURE && (implies_rule || said.has(Person::Damage))
 }

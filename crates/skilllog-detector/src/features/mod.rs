@@ -97,6 +97,8 @@ pub struct Features<'a> {
     pub grams: Vec<Feature>,
     /// The cue classes in the person's words.
     pub said: Classes,
+    /// Every word is part of a phrase that agrees, thanks or asks to go on.
+    pub only_assents: bool,
 }
 
 impl<'a> Features<'a> {
@@ -105,6 +107,7 @@ impl<'a> Features<'a> {
             signals: Vec::with_capacity(96),
             grams: Vec::with_capacity(512),
             said: Classes::default(),
+            only_assents: false,
         };
         let words = words(turn);
         let before = [Passage::new(tail(&turn.before.closing, AGENT_BYTES))];
@@ -114,6 +117,10 @@ impl<'a> Features<'a> {
 
         let (person, agent) = ((lexicons.person, Person::NAMES), (lexicons.agent, Agent::NAMES));
         features.said = features.read(Source::Words, &words, person);
+        features.only_assents = words[1].tokens.is_empty()
+            && lexicons
+                .person
+                .covers(&words[0].tokens, &[Person::Yes, Person::Praise, Person::Proceed]);
         let replied = features.read(Source::Reply, &reply, agent);
         features.read(Source::Before, &before, agent);
         features.read(Source::Thinking, &thinking, agent);
@@ -203,7 +210,7 @@ impl<'a> Passage<'a> {
 }
 
 /// The start of what the person typed themselves.
-fn own_words(turn: &Turn) -> &str {
+pub fn own_words(turn: &Turn) -> &str {
     head(turn.words.text.trim(), WORDS_HEAD_BYTES)
 }
 
