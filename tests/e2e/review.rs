@@ -22,7 +22,9 @@ fn install_plugin(sandbox: &Sandbox, claude: &Claude, frontmatter: &str) {
         json!({"name": "shop", "owner": owner, "plugins": [{"name": "kit", "source": "./"}]});
     sandbox.write(root.join(".claude-plugin/plugin.json"), plugin.to_string());
     sandbox.write(root.join(".claude-plugin/marketplace.json"), market.to_string());
-    let skill = format!("---\nname: pack\ndescription: Packs a release\n{frontmatter}---\nPack the release.\n");
+    let skill = format!(
+        "---\nname: pack\ndescription: Packs a release\n{frontmatter}---\nPack the release.\n"
+    );
     sandbox.write(root.join("skills/pack/SKILL.md"), skill);
     claude.command("claude").args(&["plugin", "marketplace", "add"]).arg(&root).run().success();
     claude.command("claude").args(&["plugin", "install", "kit@shop"]).run().success();
