@@ -48,9 +48,12 @@ fn run(trial: &Trial, fault: &str, argument: &str) -> bool {
     let output = trial.start_over(&[&script, fault, argument]).run();
     let fault = format!("{fault} {argument}");
     let has_finished = trial.check(&fault).has_finished;
-    let is_hook = trial.writer.command == ["skill-observer"];
-    let is_told =
-        if is_hook { is_silent(&output) } else { has_finished || names_the_cause(&output) };
+    let is_told = match trial.writer.command {
+        ["skill-observer"] => is_silent(&output),
+        // What it leaves to a scheduled job is worth only a warning.
+        _ if trial.writer.then.is_some() => has_finished || names_the_cause(&output),
+        _ => has_finished || (output.code == 1 && names_the_cause(&output)),
+    };
     assert!(is_told && output.code <= 1, "{}, {fault}:\n{output}", trial.writer.name);
     has_finished && output.code == 0
 }
@@ -61,5 +64,5 @@ fn is_silent(output: &Output) -> bool {
 
 fn names_the_cause(output: &Output) -> bool {
     let causes = ["No space left", "Read-only file system", "Invalid cross-device link", "busy"];
-    output.code == 1 && causes.iter().any(|cause| output.stderr.contains(cause))
+    causes.iter().any(|cause| output.stderr.contains(cause))
 }

@@ -15,7 +15,7 @@ pub struct Writer {
     pub name: &'static str,
     pub command: &'static [&'static str],
     /// The scheduled job that does the rest, if the command leaves that to one.
-    pub(super) then: Option<&'static [&'static str]>,
+    pub then: Option<&'static [&'static str]>,
     /// What ran before it.
     earlier: &'static [&'static [&'static str]],
     /// Adds what only this writer needs, and returns its stdin.
