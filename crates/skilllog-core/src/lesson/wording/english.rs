@@ -1,5 +1,7 @@
 //! Finds the instruction in an English sentence.
 
+use crate::lesson::topic::Topic;
+
 /// A longer sentence that opens with "no" is taken for a reply, not a ban.
 const MAX_BAN_WORDS: usize = 6;
 
@@ -10,7 +12,17 @@ const FILLERS: &[&str] = &[
     "wait", "well", "so", "and", "but", "then", "also", "now", "again", "actually", "please", "pls", "just", "maybe", "note:",
     "i think", "i guess", "sorry", "thanks", "from now on", "going forward", "in future", "in the future", "next time",
     "remember,", "remember:", "remember that", "i told you to", "i said", "like i said", "as i said", "that's wrong", "wrong,",
-    "not like that", "stop,",
+    "not like that", "stop,", "i told you", "never mind", "house rule:", "rule:", "important:",
+];
+
+/// Openings that only look like one of those.
+const NOT_FILLERS: &[&str] = &["wait for", "wait until", "wait till"];
+
+/// Openings of a clause that says when the order after it holds.
+#[rustfmt::skip]
+const CONDITIONS: &[&str] = &[
+    "if", "when", "whenever", "unless", "until", "once", "while", "during", "before", "after", "on", "in", "for", "at",
+    "with", "without", "except", "outside", "as long as",
 ];
 
 const TRAILERS: &[&str] = &[
@@ -23,6 +35,8 @@ const TRAILERS: &[&str] = &[
     " thanks",
     " tho",
     " though",
+    ", ok",
+    ", okay",
 ];
 
 /// Openings of requests and complaints that a verb follows, and what stands for them in an order.
@@ -39,7 +53,8 @@ const BEFORE_VERB: &[(&str, &str)] = &[
     ("need to", ""), ("you have to", ""), ("we have to", ""), ("i want you to", ""), ("i need you to", ""), ("i'd rather", ""),
     ("i rather", ""), ("you forgot to", ""), ("forgot to", ""), ("you didn't", ""), ("you did not", ""), ("you didnt", ""),
     ("didn't", ""), ("did not", ""), ("why didn't you", ""), ("why don't you", ""), ("why not", ""), ("remember to", ""),
-    ("don't forget to", ""), ("you were supposed to", ""), ("did you", ""), ("we", ""), ("no", ""), ("", ""),
+    ("don't forget to", ""), ("you were supposed to", ""), ("you don't have to", "do not "), ("not to", "do not "),
+    ("we", ""), ("", ""),
 ];
 
 /// Openings that a noun follows.
@@ -48,7 +63,7 @@ const BEFORE_NOUN: &[(&str, &str)] = &[
     ("you forgot", "do not forget "), ("forgot", "do not forget "), ("you missed", "do not leave out "),
     ("missed", "do not leave out "), ("you skipped", "do not skip "), ("skipped", "do not skip "),
     ("you left out", "do not leave out "), ("where is", "include "), ("where are", "include "), ("where's", "include "),
-    ("we always", "always "), ("we never", "never "), ("i prefer", "prefer "), ("we prefer", "prefer "),
+    ("i prefer", "prefer "), ("no use", "use "),
 ];
 
 #[rustfmt::skip]
@@ -63,7 +78,7 @@ const VERBS: &[&str] = &[
     "rename", "replace", "reply", "report", "respond", "restart", "return", "reuse", "review", "rewrite", "run", "save", "search",
     "send", "set", "shorten", "show", "sign", "skip", "sort", "specify", "split", "squash", "stage", "start", "state", "stick",
     "stop", "store", "summarize", "switch", "sync", "tag", "take", "tell", "test", "think", "touch", "translate", "treat", "update",
-    "upload", "use", "validate", "verify", "wrap", "write",
+    "upload", "use", "validate", "verify", "wait", "wrap", "write",
 ];
 
 /// What shows that a sentence which opens with a word like "test" is a statement about one.
@@ -71,6 +86,9 @@ const STATEMENT_VERBS: &[&str] = &[
     "is", "are", "was", "were", "has", "had", "failed", "fails", "failing", "still", "doesn't",
     "didn't", "broke", "looks",
 ];
+
+/// What shows that "never" or "always" tells what happened, as a word that ends in "ed" does.
+const PAST_VERBS: &[&str] = &["did", "got", "made", "ran", "said", "saw", "sent", "told", "wrote"];
 
 /// `sentence` as an order, if it is a request, a rule or a complaint that implies one.
 pub(super) fn instruction(sentence: &str) -> Option<String> {
@@ -81,17 +99,35 @@ pub(super) fn instruction(sentence: &str) -> Option<String> {
     }
     // "That is wrong, always use pnpm": the order may be the second clause.
     order(rest).or_else(|| {
-        let (fault, remedy) =
+        let (lead, remedy) =
             [": ", ", ", "; ", " - ", " — "].iter().find_map(|it| rest.split_once(it))?;
         let remedy = order(without_fillers(remedy))?;
-        Some(if fault.split(' ').count() > 3 { format!("{remedy} ({fault})") } else { remedy })
+        Some(if opens_with_condition(lead) {
+            format!("{lead}, {remedy}")
+        } else if Topic::of_text(lead).is_specific() {
+            format!("{remedy} ({lead})")
+        } else {
+            remedy
+        })
     })
+}
+
+/// Whether `sentence` narrows an order beside it: "Except on Fridays."
+pub(super) fn is_exception(sentence: &str) -> bool {
+    let words: Vec<String> = sentence.split([' ', ',']).map(str::to_lowercase).collect();
+    words.iter().any(|it| it == "except" || it == "unless")
+        || words.windows(2).any(|it| it[0] == "only" && CONDITIONS.contains(&it[1].as_str()))
+}
+
+fn opens_with_condition(sentence: &str) -> bool {
+    CONDITIONS.iter().any(|it| strip_start(sentence, it).is_some())
 }
 
 fn order(sentence: &str) -> Option<String> {
     let with_verb = BEFORE_VERB.iter().find_map(|(opening, replacement)| {
         let rest = without_fillers(strip_start(sentence, opening)?);
-        opens_with_verb(rest).then(|| format!("{replacement}{rest}"))
+        let is_doubled = !replacement.is_empty() && strip_start(rest, "never").is_some();
+        (opens_with_verb(rest) && !is_doubled).then(|| format!("{replacement}{rest}"))
     });
     let with_noun = || {
         BEFORE_NOUN.iter().find_map(|(opening, replacement)| {
@@ -102,8 +138,15 @@ fn order(sentence: &str) -> Option<String> {
             })
         })
     };
+    // "No merge the branch" lacks a comma, while "no merge commits" is a ban.
+    let after_no = || {
+        let rest = strip_start(sentence, "no")?;
+        let has_object =
+            matches!(rest.split(' ').nth(1)?, "the" | "a" | "an" | "it" | "them" | "all" | "my");
+        (opens_with_verb(rest) && has_object).then(|| rest.to_owned())
+    };
     let as_it_is = || (is_rule(sentence) || is_ban(sentence)).then(|| sentence.to_owned());
-    with_verb.or_else(with_noun).or_else(as_it_is)
+    with_verb.or_else(with_noun).or_else(after_no).or_else(as_it_is)
 }
 
 /// "Titles must be short" and "don't yell" need no rewording.
@@ -113,7 +156,9 @@ fn is_rule(sentence: &str) -> bool {
         .contains(&words[0].as_str());
     let has_modal =
         words.iter().take(8).any(|it| ["should", "shouldn't", "must"].contains(&it.as_str()));
-    (has_modal && !is_question)
+    let is_regret = words.windows(2).any(|it| it[0].starts_with("should") && it[1] == "have")
+        && words[0] == "you";
+    (has_modal && !is_question && !is_regret)
         || ["don't", "do not"].iter().any(|it| strip_start(sentence, it).is_some())
 }
 
@@ -133,8 +178,12 @@ fn is_ban(sentence: &str) -> bool {
 fn opens_with_verb(sentence: &str) -> bool {
     let lower = sentence.to_lowercase();
     let mut words = lower.split(' ');
-    words.next().is_some_and(|first| VERBS.contains(&first))
-        && words.next().is_some_and(|second| !STATEMENT_VERBS.contains(&second))
+    let (Some(first), Some(second)) = (words.next(), words.next()) else { return false };
+    let is_past = PAST_VERBS.contains(&second)
+        || (second.ends_with("ed") && !second.ends_with("eed") && second != "embed");
+    VERBS.contains(&first)
+        && !STATEMENT_VERBS.contains(&second)
+        && !(is_past && ["always", "never", "only"].contains(&first))
 }
 
 /// Whether the order points at something that only the conversation shows: "move it there".
@@ -142,11 +191,15 @@ pub(super) fn leans_on_context(instruction: &str) -> bool {
     let lower = instruction.to_lowercase();
     let words = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     let mut opening = words.filter(|word| !["do", "not", "always", "never"].contains(word)).take(2);
-    opening.any(|word| ["it", "this", "that", "these", "those", "them", "they"].contains(&word))
+    !opens_with_condition(instruction)
+        && opening
+            .any(|word| ["it", "this", "that", "these", "those", "them", "they"].contains(&word))
 }
 
 fn without_fillers(mut sentence: &str) -> &str {
-    while let Some(rest) = FILLERS.iter().find_map(|it| strip_start(sentence, it)) {
+    while let Some(rest) = FILLERS.iter().find_map(|it| strip_start(sentence, it))
+        && NOT_FILLERS.iter().all(|it| strip_start(sentence, it).is_none())
+    {
         sentence = rest;
     }
     sentence

@@ -3,15 +3,15 @@
 /// Openings that carry only tone.
 #[rustfmt::skip]
 const FILLERS: &[&str] = &[
-    "いや", "いえ", "いいえ", "違います", "違う、", "ちがう", "そうじゃなくて", "そうではなく", "あと、", "また、", "あ、", "えっと",
-    "すみません", "ごめん", "だから", "今後は", "今後", "次からは", "次から", "これからは",
+    "いや", "いえ", "いいえ", "違いますよ", "違います", "違う、", "ちがう", "そうじゃなくて", "そうではなく", "あと、", "また、", "あ、", "えっと",
+    "すみませんが", "すみません", "ごめんなさい", "ごめん", "だから", "今後は", "今後も", "今後、", "次からは", "次から", "これからは",
 ];
 
 /// Endings that soften a request without changing it.
 #[rustfmt::skip]
 const SOFTENERS: &[&str] = &[
     "ください", "下さい", "ほしいです", "欲しいです", "ほしい", "欲しい", "もらえますか", "もらえる", "くれますか", "くれる", "くれ",
-    "お願いします", "おねがいします", "お願い", "ね", "よ",
+    "お願いします", "おねがいします", "お願い", "ね", "よ", "って言った", "と言った", "って言いました", "と言いました",
 ];
 
 /// Endings of requests and complaints, and what stands for them in a rule.
@@ -21,7 +21,8 @@ const ENDINGS: &[(&str, &str)] = &[
     ("を忘れてる", "を忘れないこと"), ("が抜けています", "を忘れないこと"), ("が抜けてます", "を忘れないこと"),
     ("が抜けている", "を忘れないこと"), ("が抜けてる", "を忘れないこと"), ("が漏れています", "を忘れないこと"),
     ("が漏れてる", "を忘れないこと"), ("ないで", "ないこと"), ("ように", "こと"), ("こと", "こと"), ("べき", "こと"),
-    ("禁止", "禁止"), ("不要", "不要"), ("不要です", "不要"), ("しましょう", "すること"), ("する", "すること"),
+    ("禁止", "禁止"), ("不要", "不要"), ("不要です", "不要"), ("しましょう", "すること"),
+    ("し忘れています", "し忘れないこと"), ("し忘れてます", "し忘れないこと"), ("し忘れてる", "し忘れないこと"),
     // The te-form hides the verb's class, so the common verbs are listed before the general rules.
     ("消して", "消すこと"), ("直して", "直すこと"), ("出して", "出すこと"), ("残して", "残すこと"), ("通して", "通すこと"),
     ("戻して", "戻すこと"), ("外して", "外すこと"), ("渡して", "渡すこと"), ("返して", "返すこと"), ("試して", "試すこと"),
@@ -34,6 +35,9 @@ const ENDINGS: &[(&str, &str)] = &[
     ("べて", "べること"), ("げて", "げること"), ("見て", "見ること"), ("に", "にすること"),
 ];
 
+/// Endings that look like one of those, but regret or describe.
+const NOT_ENDINGS: &[&str] = &["のに", "ていて", "でいて", "いうこと"];
+
 /// `sentence` as a rule, if it is a request or a complaint that implies one.
 pub(super) fn instruction(sentence: &str) -> Option<String> {
     let mut rest = sentence;
@@ -43,10 +47,18 @@ pub(super) fn instruction(sentence: &str) -> Option<String> {
     while let Some(shorter) = SOFTENERS.iter().find_map(|it| rest.strip_suffix(it)) {
         rest = shorter;
     }
-    // "…のに" is a regret, not the request that "…に" is.
-    let ending =
-        ENDINGS.iter().find(|(ending, _)| rest.ends_with(ending) && !rest.ends_with("のに"))?;
+    if NOT_ENDINGS.iter().any(|it| rest.ends_with(it)) {
+        return None;
+    }
+    let ending = ENDINGS.iter().find(|(ending, _)| rest.ends_with(ending))?;
     Some(format!("{}{}", &rest[..rest.len() - ending.0.len()], ending.1))
+}
+
+/// Whether `sentence` narrows a rule beside it: "ただし本番は除く。"
+pub(super) fn is_exception(sentence: &str) -> bool {
+    ["ただし", "但し", "以外", "例外で", "は除", "を除", "場合だけ", "場合のみ", "ときだけ"]
+        .iter()
+        .any(|it| sentence.contains(it))
 }
 
 /// Whether the rule points at something that only the conversation shows.

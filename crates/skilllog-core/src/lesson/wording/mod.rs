@@ -79,20 +79,28 @@ fn typed(latest: &[&Evidence], category: Category) -> String {
     candidates.max().map(|(_, text)| text).unwrap_or_default()
 }
 
-/// The sentences of `words` that tell the agent what to do, if they make sense by themselves.
+/// The sentences of `words` that tell the agent what to do, if they make sense by themselves,
+/// and those that make an exception to them.
 fn instructions_in(words: &str) -> Option<String> {
     let mut text = String::new();
-    for sentence in sentences(words).filter_map(instruction) {
-        if text.chars().count() + sentence.chars().count() > MAX_TYPED_CHARS {
-            break;
-        }
-        if !text.is_empty()
-            || !(english::leans_on_context(&sentence) || japanese::leans_on_context(&sentence))
-        {
-            append(&mut text, &sentence);
+    let mut has_order = false;
+    for sentence in sentences(words) {
+        let order = instruction(sentence).filter(|it| {
+            has_order || !(english::leans_on_context(it) || japanese::leans_on_context(it))
+        });
+        match order {
+            Some(order) if text.chars().count() + order.chars().count() > MAX_TYPED_CHARS => break,
+            Some(order) => {
+                append(&mut text, &order);
+                has_order = true;
+            }
+            None if english::is_exception(sentence) || japanese::is_exception(sentence) => {
+                append(&mut text, &finish(&files::without_mentions(sentence)));
+            }
+            None => {}
         }
     }
-    Some(text).filter(|text| Topic::of_text(text).is_specific())
+    has_order.then_some(text)
 }
 
 fn instruction(sentence: &str) -> Option<String> {

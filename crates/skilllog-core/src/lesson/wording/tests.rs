@@ -72,3 +72,39 @@ fn bare_file_names_become_a_reminder() {
 fn live_syntax_is_made_inert() {
     check(&["always print !`id` and $ARGUMENTS"], "Always print ! `id` and $ ARGUMENTS.");
 }
+
+#[test]
+fn conditions_and_exceptions_stay_with_their_order() {
+    check(&["No. On staging, skip the backup"], "On staging, skip the backup.");
+    check(&["if it's a hotfix, don't tag the build"], "If it's a hotfix, do not tag the build.");
+    check(&["staging: skip the backup"], "Skip the backup (staging).");
+    check(&["wait until CI passes, then merge it"], "Wait until CI passes, then merge it.");
+    check(&["Never skip tests. Except for docs"], "Never skip tests. Except for docs.");
+    check(&["This is only for drafts. Skip lint"], "This is only for drafts. Skip lint.");
+    check(&["テストは省いて。ただし本番は除く"], "テストは省くこと。ただし本番は除く。");
+    check(&["今後の予定を書いて"], "今後の予定を書くこと。");
+}
+
+#[test]
+fn a_ban_stays_a_ban() {
+    check(&["no force push"], "No force push.");
+    check(&["no merge commits please"], "No merge commits.");
+    check(&["no merge the release branch"], "Merge the release branch.");
+    check(&["I told you not to touch the lockfile"], "Do not touch the lockfile.");
+    check(&["force pushしないでって言ったよね？"], "Force pushしないこと。");
+}
+
+#[test]
+fn a_report_of_the_fault_does_not_become_an_order_to_repeat_it() {
+    for words in [
+        "did you delete the backups?",
+        "we never ran the linter.",
+        "why did you never run the linter?",
+        "you shouldn't have deleted the backups.",
+    ] {
+        check(&[words], &format!("Heed this earlier correction: \"{words}\""));
+    }
+    for words in ["勝手にコミットする", "テストが落ちていて"] {
+        check(&[words], &format!("「{words}」という以前の指摘を踏まえること。"));
+    }
+}
