@@ -2,6 +2,7 @@
 //!
 //! The result depends on the set of facts alone, never on their order.
 
+mod demand;
 mod group;
 #[cfg(test)]
 mod tests;

@@ -91,6 +91,48 @@ fn manual_entries_group_by_category_and_all_are_said() {
 }
 
 #[test]
+fn manual_entries_keep_their_own_words_however_alike() {
+    let rules = [
+        "On staging, skip the database backup.",
+        "On production, skip the database backup.",
+        "We don't skip the database backup on Fridays.",
+    ];
+    let evidence: Vec<_> =
+        (1..).zip(rules).map(|(run, rule)| logged(run, Category::Other, rule)).collect();
+    assert_eq!(proposals(&evidence, &[]), [rules.join(" ")]);
+}
+
+#[test]
+fn manual_entries_that_overflow_a_line_make_another_lesson() {
+    let rule = |run| format!("Ask the owner of service{run} before you restart it at night.");
+    let evidence: Vec<_> = (10..22).map(|run| logged(run, Category::Other, &rule(run))).collect();
+    let lines = proposals(&evidence, &[]);
+    assert_eq!(lines.len(), 2);
+    assert_eq!(lines.join(" "), (10..22).map(rule).collect::<Vec<_>>().join(" "));
+}
+
+#[test]
+fn a_manual_entry_that_wants_something_else_is_no_repeat() {
+    let high =
+        |run, rule| Evidence { severity: Severity::High, ..logged(run, Category::Other, rule) };
+    let first = high(1, "Sort the rows by date.");
+    let decisions = decide(std::slice::from_ref(&first), Verdict::Accepted);
+    for rule in ["Sort the rows by size.", "Do not sort the rows by date."] {
+        assert_eq!(proposals(&[first.clone(), high(2, rule)], &decisions), [rule]);
+    }
+    assert_eq!(proposals(&[first, high(2, "Always sort rows by date")], &decisions), NONE);
+}
+
+#[test]
+fn opposite_corrections_do_not_confirm_each_other() {
+    let pair = |first, second| proposals(&[said(1, first), said(2, second)], &[]);
+    assert_eq!(pair("don't add a summary section", "You forgot to add a summary section"), NONE);
+    assert_eq!(pair("目次と要約を付けて", "目次と要約を付けないで"), NONE);
+    assert_eq!(pair("don't add a summary section", "remove the summary section").len(), 1);
+    assert_eq!(pair("you missed the summary section", "add the summary section").len(), 1);
+}
+
+#[test]
 fn a_manual_entry_and_an_observed_one_count_together() {
     let evidence =
         [said(1, "you skipped the migrations"), logged(2, Category::MissingStep, MIGRATE)];

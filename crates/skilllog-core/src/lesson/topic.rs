@@ -72,10 +72,6 @@ impl Topic {
             / (self.mass() * other.mass()).sqrt().max(f32::EPSILON)
     }
 
-    pub fn is_same(&self, other: &Self) -> bool {
-        self.similarity(other) >= MIN_SIMILARITY_ON_ONE_TERM
-    }
-
     fn mass(&self) -> f32 {
         self.0.iter().map(|(_, weight)| weight).sum()
     }

@@ -68,6 +68,7 @@ fn is_function_word(word: &str) -> bool {
         | "such" | "than" | "that" | "the" | "their" | "them" | "then" | "there" | "these" | "they" | "this"
         | "those" | "to" | "too" | "up" | "us" | "ve" | "very" | "was" | "wasn" | "we" | "were" | "what" | "when"
         | "where" | "which" | "while" | "who" | "why" | "will" | "with" | "won" | "would" | "yes" | "you" | "your"
+        | "cannot" | "cant" | "couldn" | "didnt" | "doesnt" | "hadn" | "hasn" | "isnt" | "wasnt" | "weren" | "wouldn"
     )
 }
 
@@ -78,6 +79,7 @@ mod tests {
     #[test]
     fn inflections_and_function_words_do_not_count() {
         assert_eq!(terms("You didn't run the Migrations!"), terms("running migration"));
+        assert_eq!(terms("The tests weren't run"), terms("test runs"));
     }
 
     #[test]

@@ -9,6 +9,7 @@ mod japanese;
 #[cfg(test)]
 mod tests;
 
+use super::demand::Demand;
 use super::topic::Topic;
 use super::{Lesson, is_worded};
 use crate::fact::{Category, Evidence, Source};
@@ -36,17 +37,13 @@ pub(super) fn text(lesson: &Lesson) -> String {
 
 /// Manual entries share a lesson by category alone, so each different one gets its sentence.
 fn manual<'a>(evidence: impl Iterator<Item = &'a Evidence>) -> Option<String> {
-    let mut said: Vec<Topic> = Vec::new();
+    let mut said: Vec<Demand> = Vec::new();
     let mut text = String::new();
     for entry in evidence.filter(|it| it.source == Source::Manual) {
-        let sentence = match entry.rule.as_deref().or(entry.instruction()) {
-            Some(words) => instruction(&one_line(words)).unwrap_or_else(|| finish(words)),
-            None => instructions_in(&entry.issue)
-                .unwrap_or_else(|| warning(&entry.issue, entry.category)),
-        };
-        let topic = Topic::of_text(&sentence);
-        if !text.contains(&sentence) && !said.iter().any(|it| it.is_same(&topic)) {
-            said.push(topic);
+        let sentence = manual_sentence(entry);
+        let demand = Demand::of(&sentence);
+        if !text.contains(&sentence) && !said.iter().any(|it| demand.is_within(it)) {
+            said.push(demand);
             append(&mut text, &sentence);
         }
         if text.chars().count() > MAX_LESSON_CHARS {
@@ -54,6 +51,16 @@ fn manual<'a>(evidence: impl Iterator<Item = &'a Evidence>) -> Option<String> {
         }
     }
     Some(text).filter(|text| !text.is_empty())
+}
+
+/// A correction that was logged by hand is an instruction already, and is not reworded.
+pub(super) fn manual_sentence(entry: &Evidence) -> String {
+    match entry.rule.as_deref().or(entry.instruction()) {
+        Some(words) => finish(&files::without_mentions(words)),
+        None => {
+            instructions_in(&entry.issue).unwrap_or_else(|| warning(&entry.issue, entry.category))
+        }
+    }
 }
 
 /// The rule that the nightly review gave most often, or else last.
@@ -81,7 +88,7 @@ fn typed(latest: &[&Evidence], category: Category) -> String {
 
 /// The sentences of `words` that tell the agent what to do, if they make sense by themselves,
 /// and those that make an exception to them.
-fn instructions_in(words: &str) -> Option<String> {
+pub(super) fn instructions_in(words: &str) -> Option<String> {
     let mut text = String::new();
     let mut has_order = false;
     for sentence in sentences(words) {
@@ -126,7 +133,7 @@ fn warning(words: &str, category: Category) -> String {
 }
 
 /// Unicode's sentence rules do not fit here: they need capitals, and they split `a != b`.
-fn sentences(words: &str) -> impl Iterator<Item = &str> {
+pub(super) fn sentences(words: &str) -> impl Iterator<Item = &str> {
     let ends = words.char_indices().filter_map(|(at, c)| {
         let (before, after) = words.split_at(at + c.len_utf8());
         let is_abbreviation = ["e.g.", "i.e.", "vs."].iter().any(|it| before.ends_with(it));
