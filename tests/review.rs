@@ -93,6 +93,19 @@ fn accepting_then_undoing_restores_the_bytes_and_refuses_the_lesson() {
 }
 
 #[test]
+fn a_repository_skill_learns_neither_the_home_folder_nor_a_private_skill() {
+    let sandbox = Sandbox::new();
+    sandbox.personal_skill("acme-billing", "Bill them.\n");
+    let skill = sandbox.project_skill("deploy", "Deploy it.\n");
+    sandbox.commit("Add a skill");
+    let rule = format!("Run /acme-billing on {}/ledger first.", sandbox.home.display());
+    let entry = ["--issue", "Unbilled", "--correction", &rule, "--severity", "high"];
+    sandbox.command("skilllog").args(&["log", "--skill", "deploy"]).args(&entry).run().success();
+    sandbox.run("skilllog", &["review", "--accept-all"]).success();
+    assert!(sandbox.read(&skill).contains("Run /(private) on ~/ledger first."));
+}
+
+#[test]
 fn undo_takes_only_our_line() {
     let sandbox = Sandbox::new();
     let skill = sandbox.personal_skill("deploy", "Deploy it.\n");

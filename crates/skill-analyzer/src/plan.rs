@@ -13,7 +13,6 @@ use skilllog_core::lesson::Lesson;
 use skilllog_core::proposal::{self, Drafts, Proposal, Route};
 use skilllog_core::repo::Repo;
 use skilllog_core::settings::Settings;
-use skilllog_core::shared_log::Publisher;
 use skilllog_core::timestamp::Timestamp;
 
 use crate::changelog::{Addition, FileChange};
@@ -45,7 +44,6 @@ pub fn plan<'a>(
     let mut plan = Plan { pending: analysis.pending, ..Plan::default() };
     let Some(repo) = facts.here() else { return Ok(Plan { others: proposals, ..plan }) };
     let tracked = repo.tracked_markdown()?;
-    let publisher = Publisher::new(facts.layout(), repo);
     let mut drafts = Drafts::default();
     for mut proposal in proposals {
         let Some(file) = tracked_file(&proposal, repo, &tracked) else {
@@ -57,8 +55,7 @@ pub fn plan<'a>(
             plan.pending.push(proposal.lesson);
             continue;
         }
-        let reworded = proposal.reword(&publisher.text(&proposal.text));
-        match reworded.map_err(Into::into).and_then(|()| drafts.accept(&proposal, false, now)) {
+        match drafts.accept(&proposal, false, now) {
             Ok(change) => plan.add(proposal, entry, file, change),
             Err(refusal) => {
                 proposal.route = Route::Blocked { reason: refusal.to_string() };

@@ -12,6 +12,8 @@ use crate::change::{Edit, Plan};
 use crate::fact::{Category, Delivery, Evidence, Scope, Severity, Verdict};
 use crate::facts::Facts;
 use crate::lesson::Lesson;
+use crate::repo::Repo;
+use crate::shared_log::Publisher;
 use crate::skill::catalog::{self, Access};
 use crate::skill::section::{self, Kind, MAX_LESSON_CHARS, Refusal};
 use crate::text::{inert, redact};
@@ -22,10 +24,17 @@ use crate::{At, skill};
 pub fn proposals<'a>(lessons: Vec<Lesson<'a>>, facts: &Facts) -> Vec<Proposal<'a>> {
     let of_one_skill = |lessons: &[Lesson<'a>]| {
         let route = route(&lessons[0], facts);
-        let propose = |lesson: &Lesson<'a>| Proposal {
-            text: lesson.text(),
-            route: route.clone(),
-            lesson: lesson.clone(),
+        let repo = repository(&lessons[0], &route, facts);
+        let publisher = repo.as_ref().map(|repo| Publisher::new(facts.layout(), repo));
+        let propose = |lesson: &Lesson<'a>| {
+            let mut proposal =
+                Proposal { text: lesson.text(), route: route.clone(), lesson: lesson.clone() };
+            if let Some(publisher) = &publisher
+                && let Err(refusal) = proposal.reword(&publisher.text(&proposal.text))
+            {
+                proposal.route = Route::Blocked { reason: refusal.to_string() };
+            }
+            proposal
         };
         lessons.iter().map(propose).collect::<Vec<_>>()
     };
@@ -151,6 +160,12 @@ impl Drafts {
         let summary = format!("add lesson {}", lesson.id);
         Ok(Plan { skill: lesson.skill.to_owned(), summary, edits, decisions: vec![decision] })
     }
+}
+
+/// The repository whose readers will see the line, whichever command adds it.
+fn repository(lesson: &Lesson, route: &Route, facts: &Facts) -> Option<Repo> {
+    let (Scope::Project(main), Route::File { .. }) = (lesson.scope, route) else { return None };
+    facts.here().filter(|here| here.main == *main).cloned().or_else(|| Repo::find(main))
 }
 
 fn route(lesson: &Lesson, facts: &Facts) -> Route {
