@@ -106,6 +106,19 @@ fn a_repository_skill_learns_neither_the_home_folder_nor_a_private_skill() {
 }
 
 #[test]
+fn a_worktree_says_where_an_untracked_skill_is() {
+    let sandbox = Sandbox::new();
+    sandbox.project_skill("tracked", "Do it.\n");
+    sandbox.commit("Add a skill");
+    sandbox.git(&["worktree", "add", "../other"]);
+    sandbox.project_skill("deploy", "Deploy it.\n");
+    propose(&sandbox, "deploy", "missing-step", RULE);
+    let review = sandbox.command("skilllog").args(&["review", "--json"]);
+    let listed = review.current_dir(sandbox.project.join("../other")).run().success().json();
+    assert!(listed[0]["reason"].as_str().unwrap().starts_with("the skill is only in "));
+}
+
+#[test]
 fn undo_takes_only_our_line() {
     let sandbox = Sandbox::new();
     let skill = sandbox.personal_skill("deploy", "Deploy it.\n");

@@ -184,8 +184,16 @@ fn route(lesson: &Lesson, facts: &Facts) -> Route {
     };
     match (catalog::access(facts.layout(), scope, file.as_deref()), file) {
         (Access::Editable, Some(path)) => file_route(lesson, path),
-        (Access::Gone, _) => Route::Blocked { reason: format!("the skill is {}", Access::Gone) },
+        (Access::Gone, _) => Route::Blocked { reason: absence(lesson, facts) },
         (access, _) => Route::Hook { reason: format!("the skill is {access}") },
+    }
+}
+
+/// A linked worktree lacks the main checkout's untracked skills, and those of other branches.
+fn absence(lesson: &Lesson, facts: &Facts) -> String {
+    match lesson.scope.project().filter(|main| catalog::find_in(main, lesson.skill).is_some()) {
+        Some(main) => format!("the skill is only in {}", facts.layout().abbreviate(main)),
+        None => format!("the skill is {}", Access::Gone),
     }
 }
 
