@@ -1,8 +1,9 @@
 //! The one question that a command asks between showing its plan and acting on it.
 
 use anyhow::Result;
-use dialoguer::{Confirm, Select};
 use skilllog_host::{Host, failure};
+
+use crate::ask;
 
 #[derive(clap::Args)]
 pub struct Consent {
@@ -17,14 +18,13 @@ pub struct Consent {
 impl Consent {
     /// Whether to go on with the plan that was just shown.
     pub fn confirm(&self, question: &str, host: &Host) -> Result<bool> {
-        let ask = || Confirm::new().with_prompt(question).default(false).interact_opt();
-        Ok(self.decide(host, || Ok(ask()?.filter(|&yes| yes).map(|_| 0)))?.is_some())
+        Ok(self.decide(host, || Ok(ask::confirm(question)?.then_some(0)))?.is_some())
     }
 
     /// Which of `ways` to go on in, if any. `--yes` takes the first.
     pub fn choose(&self, question: &str, ways: &[&str], host: &Host) -> Result<Option<usize>> {
-        let select = Select::new().with_prompt(question).items(ways).item("No").default(0);
-        self.decide(host, || Ok(select.interact_opt()?.filter(|&way| way < ways.len())))
+        let options = [ways, &["No"]].concat();
+        self.decide(host, || Ok(ask::choose(question, options)?.filter(|&way| way < ways.len())))
     }
 
     fn decide(

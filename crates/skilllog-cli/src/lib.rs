@@ -1,5 +1,6 @@
 //! The `skilllog` command.
 
+mod ask;
 mod cmd;
 mod consent;
 mod history;

@@ -1,7 +1,6 @@
 //! `skilllog forget`: erases evidence, and says what is out of its reach.
 
 use anyhow::Result;
-use dialoguer::Confirm;
 use skilllog_core::change::Editor;
 use skilllog_core::forget::{self, Plan, Selection};
 use skilllog_core::repo::Repo;
@@ -73,9 +72,7 @@ pub fn run(arguments: &Arguments, host: &Host) -> Result<()> {
         }
     }
     let must_ask = !yes && !dry_run && host.printer.is_interactive();
-    if must_ask
-        && !Confirm::new().with_prompt(format!("Erase {what}?")).default(false).interact()?
-    {
+    if must_ask && !crate::ask::confirm(&format!("Erase {what}?"))? {
         return host.printer.line("Nothing was changed.");
     }
     if !dry_run {

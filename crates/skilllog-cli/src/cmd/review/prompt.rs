@@ -1,12 +1,12 @@
 //! Asking about each proposal on a terminal.
 
 use anyhow::Result;
-use dialoguer::{Input, Select};
 use skilllog_core::proposal::{Proposal, Route};
 use skilllog_host::Host;
 
 use super::Answer;
 use super::card::card;
+use crate::ask;
 
 #[derive(Clone, Copy)]
 enum Choice {
@@ -27,9 +27,9 @@ pub(super) fn ask<'a>(
         loop {
             host.printer.line(format_args!("\n{}", card(&proposal, host)))?;
             let choices = choices(&proposal.route);
-            let select = Select::new().with_prompt(format!("Proposal {number} of {total}"));
-            let select = select.items(choices.iter().map(|(label, _)| label)).default(0);
-            match select.interact_opt()?.map_or(Choice::Stop, |at| choices[at].1) {
+            let labels = choices.iter().map(|&(label, _)| label).collect();
+            let chosen = ask::choose(&format!("Proposal {number} of {total}:"), labels)?;
+            match chosen.map_or(Choice::Stop, |at| choices[at].1) {
                 Choice::Answer(answer) => break answers.push((proposal, answer)),
                 Choice::Edit => edit(&mut proposal, host)?,
                 Choice::Skip => break,
@@ -62,9 +62,9 @@ fn choices(route: &Route) -> Vec<(&'static str, Choice)> {
 }
 
 fn edit(proposal: &mut Proposal, host: &Host) -> Result<()> {
-    let text: String =
-        Input::new().with_prompt("Line").with_initial_text(&proposal.text).interact_text()?;
-    if let Err(refusal) = proposal.reword(&text) {
+    if let Some(text) = ask::edit("Line:", &proposal.text)?
+        && let Err(refusal) = proposal.reword(&text)
+    {
         host.printer.warn(refusal);
     }
     Ok(())
