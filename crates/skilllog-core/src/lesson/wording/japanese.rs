@@ -56,9 +56,20 @@ pub(super) fn instruction(sentence: &str) -> Option<String> {
 
 /// Whether `sentence` narrows a rule beside it: "ただし本番は除く。"
 pub(super) fn is_exception(sentence: &str) -> bool {
-    ["ただし", "但し", "以外", "例外で", "は除", "を除", "場合だけ", "場合のみ", "ときだけ"]
-        .iter()
-        .any(|it| sentence.contains(it))
+    [
+        "ただし",
+        "但し",
+        "以外",
+        "例外で",
+        "は除",
+        "を除",
+        "場合だけ",
+        "場合のみ",
+        "ときだけ",
+        "時だけ",
+    ]
+    .iter()
+    .any(|it| sentence.contains(it))
 }
 
 /// Whether the rule points at something that only the conversation shows.

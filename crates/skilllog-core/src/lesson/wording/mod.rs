@@ -129,16 +129,23 @@ fn warning(words: &str, category: Category) -> String {
         );
     }
     let opening = if category == Category::MissingStep { "Before finishing, heed" } else { "Heed" };
-    format!("{opening} this earlier correction: \"{quote}{}\"", stop.unwrap_or(full_stop(quote)))
+    let stop = String::from_iter(stop.or(full_stop(quote)));
+    format!("{opening} this earlier correction: \"{quote}{stop}\"")
 }
 
 /// Unicode's sentence rules do not fit here: they need capitals, and they split `a != b`.
 pub(super) fn sentences(words: &str) -> impl Iterator<Item = &str> {
     let ends = words.char_indices().filter_map(|(at, c)| {
         let (before, after) = words.split_at(at + c.len_utf8());
-        let is_abbreviation = ["e.g.", "i.e.", "vs."].iter().any(|it| before.ends_with(it));
         let is_stop = ".!?".contains(c) && after.starts_with(' ') && !before[..at].ends_with(' ');
-        ((is_stop && !is_abbreviation) || "。！？\n".contains(c)).then_some(before.len())
+        let goes_on = || {
+            let is_list_number = matches!(last_word(before).as_bytes(), [b'1'..=b'9', b'.'])
+                && words.split_whitespace().any(|it| it == "1.");
+            is_list_number
+                || ends_in_path(before)
+                || ["e.g.", "i.e.", "vs."].iter().any(|it| before.ends_with(it))
+        };
+        ((is_stop && !goes_on()) || "。！？\n".contains(c)).then_some(before.len())
     });
     let mut start = 0;
     let pieces =
@@ -146,15 +153,29 @@ pub(super) fn sentences(words: &str) -> impl Iterator<Item = &str> {
     pieces.map(|it| it.trim().trim_start_matches("- ")).filter(|it| !it.is_empty())
 }
 
+fn last_word(text: &str) -> &str {
+    text.rsplit(' ').next().unwrap_or_default()
+}
+
+/// The dots in `git add .` and `go test ./...` are no punctuation.
+fn ends_in_path(text: &str) -> bool {
+    let word = last_word(text);
+    matches!(word, "." | "..")
+        || (word.ends_with('.') && word.trim_end_matches('.').ends_with("./"))
+}
+
 fn trim_end(sentence: &str) -> &str {
     let sentence = sentence.trim_end().trim_end_matches(":)").trim_end_matches(";)");
+    if ends_in_path(sentence) {
+        return sentence;
+    }
     sentence.trim_end_matches(|c: char| c.is_whitespace() || ".,;:!?…。、！？".contains(c))
 }
 
 /// One capital at the start, and one full stop at the end.
 fn finish(sentence: &str) -> String {
     let sentence = one_line(trim_end(sentence));
-    let stop = full_stop(&sentence);
+    let stop = String::from_iter(full_stop(&sentence));
     let first_word = sentence.split(' ').next().unwrap_or_default().trim_end_matches(',');
     let is_plain_word = first_word.chars().all(|c| c.is_lowercase() || c == '\'');
     let mut rest = sentence.chars();
@@ -164,9 +185,14 @@ fn finish(sentence: &str) -> String {
     }
 }
 
-fn full_stop(sentence: &str) -> char {
+/// None where a path or a quotation already ends in one.
+fn full_stop(sentence: &str) -> Option<char> {
+    let inner = sentence.trim_end_matches(['"', '\'', '”', '」']);
+    if inner.ends_with(['.', '!', '?', '。', '！', '？']) {
+        return None;
+    }
     let is_wide = |c: char| c >= '\u{3000}' && !('가'..='힣').contains(&c);
-    if sentence.ends_with(is_wide) { '。' } else { '.' }
+    Some(if sentence.ends_with(is_wide) { '。' } else { '.' })
 }
 
 fn append(text: &mut String, sentence: &str) {

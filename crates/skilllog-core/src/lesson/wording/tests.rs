@@ -108,3 +108,18 @@ fn a_report_of_the_fault_does_not_become_an_order_to_repeat_it() {
         check(&[words], &format!("「{words}」という以前の指摘を踏まえること。"));
     }
 }
+
+#[test]
+fn only_a_full_stop_ends_a_sentence_and_none_is_doubled() {
+    check(
+        &["always run go test ./... before a commit"],
+        "Always run go test ./... before a commit.",
+    );
+    check(&["never run git add ."], "Never run git add .");
+    check(&["always sign off with \"Thanks!\""], "Always sign off with \"Thanks!\"");
+    check(
+        &["keep the order: 1. build 2. test 3. deploy"],
+        "Keep the order: 1. build 2. test 3. deploy.",
+    );
+    check(&["Sorry, I meant port 8. Use IPv6"], "Use IPv6.");
+}
