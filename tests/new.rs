@@ -25,6 +25,15 @@ fn it_saves_the_skill_with_its_origin_and_without_secrets() {
 }
 
 #[test]
+fn a_home_in_an_unusual_place_stays_out() {
+    let sandbox = Sandbox::new();
+    let home = sandbox.home.display();
+    new(&sandbox, &[], format!("{SKILL}Read {home}/dev.log.\n")).success();
+    let file = sandbox.read(sandbox.config.join("skills/auto/free-busy-port/SKILL.md"));
+    assert!(file.ends_with("Read ~/dev.log.\n"), "{file}");
+}
+
+#[test]
 fn a_dry_run_writes_nothing() {
     let sandbox = Sandbox::new();
     new(&sandbox, &["--dry-run"], SKILL).success().says("Would save auto:free-busy-port");

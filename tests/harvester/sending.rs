@@ -229,7 +229,8 @@ fn a_watermark_that_is_a_date_is_honored() {
 fn no_secret_or_home_path_is_sent_from_anywhere() {
     let sandbox = sandbox();
     let token = format!("ghp_{}", "a1B2c3".repeat(6));
-    let leak = format!("{token} in /Users/dana/x");
+    let home = sandbox.home.display().to_string();
+    let leak = format!("{token} in /Users/dana/x or {home}");
     let skill = format!("---\ndescription: Logs in with {leak}\n---\nUse {leak}.\n");
     sandbox.write(sandbox.config.join("skills/login/SKILL.md"), skill);
     sandbox
@@ -252,6 +253,7 @@ fn no_secret_or_home_path_is_sent_from_anywhere() {
     let prompts = prompts(&sandbox);
     assert!(prompts.contains("lesson: ") && prompts.matches("[REDACTED]").count() > 8, "{prompts}");
     assert!(!prompts.contains("ghp_") && !prompts.contains("dana"), "{prompts}");
+    assert!(!prompts.contains(&home), "{prompts}");
 }
 
 #[test]

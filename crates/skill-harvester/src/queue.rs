@@ -82,8 +82,10 @@ impl Queue {
         digests.sort_by_key(|it| (it.session.latest, it.session.id.clone(), it.positions[0]));
 
         let skills = library.show(&digests, self.library_bytes);
-        let call =
-            Call { prompt: prompt::write(&skills, &digests, new_skills, library.home()), digests };
+        let call = Call {
+            prompt: library.layout().without_home(&prompt::write(&skills, &digests, new_skills)),
+            digests,
+        };
         self.bytes_left = self.bytes_left.saturating_sub(call.bytes());
         Some(call)
     }

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::text::replace_folder;
+
 #[derive(Clone, Debug)]
 pub struct Layout {
     pub home: PathBuf,
@@ -59,8 +61,30 @@ impl Layout {
         }
     }
 
+    /// `text` with `~` for this user's home folder, which may be anywhere.
+    /// [`redact`](crate::text::redact) knows only the usual places.
+    pub fn without_home(&self, text: &str) -> String {
+        match self.home.parent().and(self.home.to_str()) {
+            Some(home) => replace_folder(text, home.trim_end_matches('/'), "~"),
+            None => text.to_owned(),
+        }
+    }
+
     /// The path that a person means by `path`, which may begin with `~`.
     pub fn expand(&self, path: &Path) -> PathBuf {
         path.strip_prefix("~").map_or_else(|_| path.to_owned(), |rest| self.home.join(rest))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_home_is_hidden_only_where_it_begins_a_path() {
+        let hide = |home: &str, text| Layout::new(home.into(), None).without_home(text);
+        assert_eq!(hide("/data/kim/", "cd /data/kim; cc -I/data/kim/a"), "cd ~; cc -I~/a");
+        assert_eq!(hide("/root", "src/root/a /rooted"), "src/root/a /rooted");
+        assert_eq!(hide("/", "/a/b"), "/a/b");
     }
 }

@@ -53,8 +53,8 @@ impl<'a> Library<'a> {
         Ok(Self { layout, settings, facts, common, projects: BTreeMap::new() })
     }
 
-    pub fn home(&self) -> &Path {
-        &self.layout.home
+    pub fn layout(&self) -> &Layout {
+        self.layout
     }
 
     /// The skill that `name` means in a project whose digest was shown.

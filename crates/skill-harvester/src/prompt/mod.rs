@@ -2,8 +2,6 @@
 
 mod library;
 
-use std::path::Path;
-
 use serde_json::Value;
 
 pub use self::library::Library;
@@ -24,17 +22,12 @@ pub fn fixed_bytes() -> usize {
 }
 
 /// It opens with our own words, since the client takes a leading `/name` for a command.
-pub fn write(skills: &str, digests: &[Digest], new_skills: usize, home: &Path) -> String {
+pub fn write(skills: &str, digests: &[Digest], new_skills: usize) -> String {
     let digests: String = digests.iter().map(|digest| digest.text.as_str()).collect();
-    let prompt = format!(
+    format!(
         "These are the existing skills and the digests.\n{skills}\n# Digests\n{digests}\n\
          The digests end here. Answer now, with at most {new_skills} in `skills`.\n"
-    );
-    // Redaction knows home folders by their usual places, and this one may be anywhere.
-    match home.parent().and(home.to_str()) {
-        Some(home) => prompt.replace(&format!("{}/", home.trim_end_matches('/')), "~/"),
-        None => prompt,
-    }
+    )
 }
 
 #[cfg(test)]
@@ -55,6 +48,6 @@ mod tests {
 
     #[test]
     fn the_frame_stays_within_its_allowance() {
-        assert!(write("", &[], usize::MAX, Path::new("/")).len() <= FRAME_BYTES);
+        assert!(write("", &[], usize::MAX).len() <= FRAME_BYTES);
     }
 }

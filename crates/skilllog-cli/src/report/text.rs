@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 use skilllog_core::fact::Scope;
+use skilllog_core::layout::Layout;
 use skilllog_core::text::{excerpt, is_japanese, redact};
 use skilllog_core::timestamp::Timestamp;
 use skilllog_host::Host;
@@ -25,17 +26,14 @@ pub struct SkillName {
 }
 
 pub struct Scribe {
-    /// `redact` knows the usual home folders, but this user's may be anywhere.
-    home: Option<String>,
+    layout: Layout,
     pub offset: UtcOffset,
     pub now: Timestamp,
 }
 
 impl Scribe {
     pub fn new(host: &Host) -> Self {
-        let home = host.layout.home.parent().and(host.layout.home.to_str());
-        let home = home.map(|it| it.trim_end_matches('/').to_owned());
-        Self { home, offset: host.offset, now: host.now }
+        Self { layout: host.layout.clone(), offset: host.offset, now: host.now }
     }
 
     pub fn name(&self, text: &str) -> Text {
@@ -78,15 +76,7 @@ impl Scribe {
     }
 
     fn redact(&self, text: &str) -> String {
-        let text = redact(text);
-        let Some(home) = &self.home else { return text };
-        let mut parts = text.split(home.as_str());
-        let mut redacted = parts.next().unwrap_or_default().to_owned();
-        for part in parts {
-            let is_whole = !part.starts_with(|c: char| c.is_ascii_alphanumeric());
-            redacted.extend([if is_whole { "~" } else { home }, part]);
-        }
-        redacted
+        self.layout.without_home(&redact(text))
     }
 }
 
@@ -120,7 +110,11 @@ mod tests {
     use super::*;
 
     fn scribe() -> Scribe {
-        Scribe { home: Some("/data/kim".into()), offset: UtcOffset::UTC, now: Timestamp::default() }
+        Scribe {
+            layout: Layout::new("/data/kim".into(), None),
+            offset: UtcOffset::UTC,
+            now: Timestamp::default(),
+        }
     }
 
     #[test]

@@ -4,6 +4,7 @@ use pulldown_cmark::{Event, HeadingLevel, Parser, Tag, TagEnd};
 use time::Date;
 
 use super::Refusal;
+use crate::layout::Layout;
 use crate::skill::frontmatter;
 use crate::text::{inert, redact};
 
@@ -49,11 +50,11 @@ impl Draft {
     }
 
     /// The draft redacted and inert, if its shape is right.
-    pub(super) fn cleaned(&self) -> Result<Self, Refusal> {
+    pub(super) fn cleaned(&self, layout: &Layout) -> Result<Self, Refusal> {
         if !is_kebab_case(&self.name) || redact(&self.name) != self.name {
             return Err(Refusal::InvalidName);
         }
-        let description = inert::line(&redact(&self.description));
+        let description = inert::line(&layout.without_home(&redact(&self.description)));
         if description.len() < MIN_DESCRIPTION_BYTES {
             return Err(Refusal::DescriptionTooShort);
         }
@@ -64,8 +65,9 @@ impl Draft {
         if self.body.len() > MAX_BODY_BYTES {
             return Err(Refusal::BodyTooLong);
         }
+        let body = layout.without_home(&redact(&self.body));
         // Our markers stand for lessons that a person accepted, so a draft may not bring its own.
-        let body = inert::body(redact(&self.body).trim()).replace("<!-- skilllog:", "<!-- ");
+        let body = inert::body(body.trim()).replace("<!-- skilllog:", "<!-- ");
         let missing = missing_sections(&body);
         if !missing.is_empty() {
             return Err(Refusal::MissingSections(missing));

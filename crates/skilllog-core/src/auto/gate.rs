@@ -79,7 +79,7 @@ pub fn save(
 
 /// What [`save`] would do. Writes nothing.
 pub fn judge(layout: &Layout, draft: &Draft, request: &Request) -> Result<Verdict> {
-    let draft = match draft.cleaned() {
+    let draft = match draft.cleaned(layout) {
         Ok(draft) => draft,
         Err(refusal) => return Ok(Verdict::Refuse(refusal)),
     };

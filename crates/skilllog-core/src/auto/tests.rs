@@ -95,7 +95,8 @@ fn a_saved_skill_has_our_frontmatter_a_manifest_entry_and_an_origin() {
 
 #[test]
 fn a_draft_of_the_wrong_shape_is_refused() {
-    let refusal = |draft: Draft| draft.cleaned().unwrap_err();
+    let layout = Layout::new("/home/ann".into(), None);
+    let refusal = |draft: Draft| draft.cleaned(&layout).unwrap_err();
     for name in ["../up", "Free Port", "a--b", "", "手順", &"a".repeat(65)] {
         assert_eq!(refusal(Draft { name: name.into(), ..draft() }), Refusal::InvalidName);
     }

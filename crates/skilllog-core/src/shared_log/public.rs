@@ -6,7 +6,7 @@ use crate::fact::{Evidence, Scope};
 use crate::layout::Layout;
 use crate::repo::Repo;
 use crate::skill::catalog::{self, AUTO_PREFIX};
-use crate::text::{excerpt, printable, redact};
+use crate::text::{excerpt, printable, redact, replace_folder};
 
 /// Longer text is cut, in the log and on reading it.
 pub(super) const MAX_FIELD_CHARS: usize = 2000;
@@ -90,19 +90,4 @@ impl<'a> Publisher<'a> {
         catalog::find(self.layout, scope, name).is_some()
             && catalog::find_in(&self.repo.root, name).is_none()
     }
-}
-
-/// Replaces `folder` where it is a whole path or the start of one.
-fn replace_folder(text: &str, folder: &str, short: &str) -> String {
-    let is_in_name = |c: char| c.is_ascii_alphanumeric() || "-_".contains(c);
-    let mut replaced = String::with_capacity(text.len());
-    let mut copied = 0;
-    for (at, _) in text.match_indices(folder) {
-        let end = at + folder.len();
-        if !text[..at].ends_with(is_in_name) && !text[end..].starts_with(is_in_name) {
-            replaced.extend([&text[copied..at], short]);
-            copied = end;
-        }
-    }
-    replaced + &text[copied..]
 }

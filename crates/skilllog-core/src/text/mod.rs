@@ -12,5 +12,5 @@ pub mod terms;
 
 pub use excerpt::{both_ends, excerpt, one_line, printable};
 pub use language::is_japanese;
-pub(crate) use redact::is_home_folder;
 pub use redact::{REDACTED, redact};
+pub(crate) use redact::{is_home_folder, replace_folder};

@@ -65,13 +65,9 @@ fn check(
             check.problem(format!("{error:#}"), fix);
         }
     }
-    let home = host.layout.home.join("");
     let problems = check.problems.iter_mut().flat_map(|it| [&mut it.message, &mut it.fix]);
     for line in problems.chain([&mut check.summary]) {
-        if home.parent().is_some() {
-            *line = line.replace(&*home.to_string_lossy(), "~/");
-        }
-        *line = text::one_line(&text::redact(line));
+        *line = text::one_line(&text::redact(&host.layout.without_home(line)));
     }
     check
 }

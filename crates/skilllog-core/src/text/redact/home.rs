@@ -34,6 +34,22 @@ pub(super) fn abbreviate(text: &str) -> String {
     abbreviated + &text[copied..]
 }
 
+/// Replaces `folder` where it is a whole path or the start of one.
+pub(crate) fn replace_folder(text: &str, folder: &str, short: &str) -> String {
+    let is_in_name = |c: char| c.is_ascii_alphanumeric() || "-_".contains(c);
+    let mut replaced = String::with_capacity(text.len());
+    let mut copied = 0;
+    for (at, _) in text.match_indices(folder) {
+        let (before, end) = (&text[..at], at + folder.len());
+        let is_start = !before.ends_with(is_in_name) || starts_path(before);
+        if is_start && !text[end..].starts_with(is_in_name) {
+            replaced.extend([&text[copied..at], short]);
+            copied = end;
+        }
+    }
+    replaced + &text[copied..]
+}
+
 /// If a home folder is named where `rest` begins: the text before it and the text after it.
 fn slashed_home<'a>(
     before: &'a str,

@@ -15,6 +15,7 @@ use std::sync::OnceLock;
 use regex::{Regex, RegexBuilder};
 
 use super::printable;
+pub(crate) use home::replace_folder;
 use rules::{RULES, Rule};
 
 /// What stands where a secret was.
