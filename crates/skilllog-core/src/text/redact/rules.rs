@@ -141,6 +141,7 @@ pub(super) const RULES: &[Rule] = rules! {
     Credential "sshpass|docker login|redis-cli",
         labelled!(r"(?:sshpass +-p *|docker login(?u:[^\n|])*? -p +|redis-cli(?u:[^\n|])*? -a +)"),
         "sshpass -p '«‹a9›»' ssh db";
+    Credential "gh secret set", labelled!(r"gh secret set (?u:[^\n|;&])*?(?:-b|--body)[ =]+"), "gh secret set PAY --body «‹a24›»";
     Credential "identified by|with password '", r"(?i)(?:identified by|with password) '((?u:[^'\n])+)'", "IDENTIFIED BY '«‹a9›»';";
 
     // Values that are known by their name.
@@ -151,6 +152,8 @@ pub(super) const RULES: &[Rule] = rules! {
             r#"(?:\\?["']|\*\*)?(?: *(?::=|=>|[:=])(?:\*\*)? *| is:? +| *(?:は|：) *)"#
         ),
         "aws_secret_access_key = «‹a40›»";
+    Key " set &key| set &token| set &secret", labelled!(r" set +[!-~]*(?i:key|token|secret) +"),
+        "aws configure set aws_secret_access_key «‹a40›»";
     Key "--", labelled!(r"--(?:[a-z]+-)*(?:token|secret|api-key) +"), "deploy --token «‹a24›» now";
     Key "キー|トークン|シークレット", labelled!(r"(?:(?i:API) ?キー|(?:アクセス|シークレット)キー|トークン|シークレット) *(?:は|:|：|=)(?:、| )*"),
         "APIキーは«‹a24›»です";
@@ -167,6 +170,7 @@ pub(super) const RULES: &[Rule] = rules! {
         ),
         "The password for the staging box is «swordfish».";
     Adjacent "passw|passphrase", labelled!(r"(?i:\bpass(?:word|wd|phrase)) +"), "log in with password «hunter‹d2›» first";
+    Adjacent "password|パスワード", r"(?i:password|パスワード)\** *\| *`?([!-'*-_a-{}~]+)`? *\|", "| Password | «‹a9›» |";
     Adjacent "pass:|pass=|pwd:|pwd=|pwは|パスは", labelled!(r"(?:\b[Pp](?:ass|wd)[:=]|(?:PW|パス)は) *"), "user: ann pass: «‹a9›»";
     Adjacent " password", r"([!#-&*-_a-~]+) (?:is|as) (?:the|my|our) (?:\w+ )?password", "use «‹a9›» as the admin password";
     Credential "</password>|</secret>|</token>|</apikey>", r"(?i)>((?u:[^<\n])+)</(?:password|secret|token|apikey)>", "<password>«‹a9›»</password>";

@@ -87,6 +87,7 @@ fn talk_about_secrets_is_left_alone() {
         "--- PASS: TestE2E_Login (3s) with API_KEY=sk-ant-... or API_KEY=sk-xxx",
         "API_KEY=$OPENAI_API_KEY TOKEN=<your-token> PASSWORD=${PW} SECRET=xxxxxxxx",
         "postgres://app:${PASSWORD}@db and http://localhost:3000/@me",
+        "| password | varchar(255) | and | password | required |; npm config set token $NPM_TOKEN",
         "パスワードは bcrypt でハッシュ化し、パスワードを .env に置く",
         "the task-runner-configuration-file at 3fa9c07be1d3fa9c07be1d3fa9c07be1d3fa9c07",
     ] {
