@@ -28,9 +28,9 @@ fn it_saves_the_skill_with_its_origin_and_without_secrets() {
 fn a_home_in_an_unusual_place_stays_out() {
     let sandbox = Sandbox::new();
     let home = sandbox.home.display();
-    new(&sandbox, &[], format!("{SKILL}Read {home}/dev.log.\n")).success();
+    new(&sandbox, &[], format!("{SKILL}Read {home}/dev.log and \"{home}/a b\".\n")).success();
     let file = sandbox.read(sandbox.config.join("skills/auto/free-busy-port/SKILL.md"));
-    assert!(file.ends_with("Read ~/dev.log.\n"), "{file}");
+    assert!(file.ends_with("Read ~/dev.log and \"$HOME/a b\".\n"), "{file}");
 }
 
 #[test]

@@ -65,7 +65,11 @@ impl Draft {
         if self.body.len() > MAX_BODY_BYTES {
             return Err(Refusal::BodyTooLong);
         }
-        let body = layout.without_home(&redact(&self.body));
+        let mut body = layout.without_home(&redact(&self.body));
+        // A shell expands no `~` in quotes. One that the author put there means something else.
+        if !self.body.contains("\"~/") {
+            body = body.replace("\"~/", "\"$HOME/");
+        }
         // Our markers stand for lessons that a person accepted, so a draft may not bring its own.
         let body = inert::body(body.trim()).replace("<!-- skilllog:", "<!-- ");
         let missing = missing_sections(&body);

@@ -3,6 +3,10 @@
 /// Folders beside the homes that belong to nobody.
 const SHARED_FOLDERS: [&str; 4] = ["Shared", "Public", "Default", "linuxbrew"];
 
+/// The accounts of common container images and CI machines. A command needs their real paths.
+pub(super) const STOCK_HOMES: [&str; 4] =
+    ["/home/jovyan", "/home/node", "/home/runner", "/home/vscode"];
+
 /// What may stand before `/home` or `/Users` as part of the same absolute path.
 const MOUNTS: [&str; 4] = ["/System/Volumes/Data", "/var", "/usr", "/export"];
 
@@ -69,7 +73,8 @@ fn slashed_home<'a>(
         None => strip_mount(before)?,
     };
     let name = account_name(inside, drive.is_some());
-    if name.is_empty() || SHARED_FOLDERS.contains(&name) {
+    let is_stock = STOCK_HOMES.contains(&&rest[..rest.len() - inside.len() + name.len()]);
+    if name.is_empty() || SHARED_FOLDERS.contains(&name) || is_stock {
         return None;
     }
     if !names.contains(&name) {

@@ -42,7 +42,7 @@ pub fn redact(text: &str) -> String {
 
 /// Whether `path` is spelled like somebody's home folder, on any system.
 pub(crate) fn is_home_folder(path: &str) -> bool {
-    home::abbreviate(&format!("{path}/")) == "~/"
+    home::abbreviate(&format!("{path}/")) == "~/" || home::STOCK_HOMES.contains(&path)
 }
 
 /// The places of all secrets, by their start. They may overlap.

@@ -122,4 +122,5 @@ fn other_folders_called_home_stay() {
     let text =
         "src/home/a.ts https://a.test/home/b /users/7 /Users/Shared/c /home/$USER my-home-page";
     check(text, text);
+    check("-v /home/ann/app:/home/node/app", "-v ~/app:/home/node/app");
 }
