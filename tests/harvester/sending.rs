@@ -120,6 +120,19 @@ fn automated_active_and_excluded_sessions_are_skipped() {
 }
 
 #[test]
+fn an_exclusion_works_or_stops_the_harvest() {
+    let sandbox = sandbox();
+    work_round(Session::new("a", sandbox.home.join("clients/acme")), "x").save(&sandbox);
+    for pattern in ["~/clients/*", "$HOME/clients"] {
+        configure(&sandbox, &format!("exclude = [{pattern:?}]"));
+        harvest(&sandbox).exits(1).says("`exclude`").says(pattern);
+    }
+    configure(&sandbox, r#"exclude = ["./clients/"]"#);
+    harvest(&sandbox).success();
+    assert_eq!(calls(&sandbox), 0);
+}
+
+#[test]
 fn a_resumed_session_sends_only_what_is_new() {
     let sandbox = sandbox();
     let session = workaround(&sandbox, "web");

@@ -15,6 +15,7 @@ use skilllog_core::store::Store;
 use skilllog_core::timestamp::Timestamp;
 use skilllog_core::transcript::history::{self, Entry};
 use skilllog_core::{Error, id, observation, repo};
+use skilllog_host::failure;
 
 use crate::digest::{self, Digest};
 use crate::review;
@@ -62,6 +63,7 @@ impl Backlog {
         now: Timestamp,
     ) -> Result<Self> {
         let layout = store.layout();
+        let excluded = Excluded::new(layout, &settings.harvester.exclude)?;
         let tombstones = store.read::<Tombstone>()?.into_iter().map(|it| it.id).collect();
         let mut backlog = Self {
             digests: Vec::new(),
@@ -80,7 +82,6 @@ impl Backlog {
             (a.session.latest, &a.session.id).cmp(&(b.session.latest, &b.session.id))
         });
 
-        let excluded = Excluded::new(layout, &settings.harvester.exclude);
         let idle_since = now.millis() - i64::from(settings.harvester.idle_minutes) * 60_000;
         found.retain(|Found { session, mark }| {
             let skipped = &mut backlog.skipped;
@@ -226,9 +227,19 @@ fn withhold(session: &mut Session, tombstones: &FxHashSet<String>, watermark: &W
 struct Excluded(Vec<PathBuf>);
 
 impl Excluded {
-    fn new(layout: &Layout, folders: &[PathBuf]) -> Self {
-        let written = folders.iter().map(|folder| layout.expand(folder));
-        Self(written.flat_map(|it| it.canonicalize().into_iter().chain([it])).collect())
+    /// A pattern would match nothing, and so let through what it was meant to keep back.
+    fn new(layout: &Layout, folders: &[PathBuf]) -> Result<Self> {
+        let is_pattern = |text: &str| text.contains(['*', '?']) || text.starts_with('$');
+        if let Some(pattern) = folders.iter().find(|it| is_pattern(&it.to_string_lossy())) {
+            return Err(failure(
+                format_args!(
+                    "`exclude` under [harvester] takes no patterns or variables: {pattern:?}"
+                ),
+                "name the folder itself, as in \"~/clients\"; all that is under it is excluded too",
+            ));
+        }
+        let written = folders.iter().map(|it| layout.expand(it.strip_prefix(".").unwrap_or(it)));
+        Ok(Self(written.flat_map(|it| it.canonicalize().into_iter().chain([it])).collect()))
     }
 
     /// Whether `folder` is excluded, itself or as a worktree of an excluded project.
