@@ -48,9 +48,9 @@ fn the_index_names_unlisted_skills_as_plain_text_and_goes_when_they_return() {
     pass(&sandbox, 0);
     let flagged = original.replace("active\n", "active\ndisable-model-invocation: true\n");
     assert_eq!(sandbox.read(&file), flagged);
-    let index = sandbox.normalize(&sandbox.read(auto(&sandbox).join("skill-index/SKILL.md")));
+    let index = sandbox.read(auto(&sandbox).join("skill-index/SKILL.md"));
     let line =
-        r"- auto:logs: Runs ! `date` on \@notes.md for $ 1 ([CONFIG]/skills/auto/logs/SKILL.md)";
+        r"- auto:logs: Runs ! `date` on \@notes.md for $ 1 (~/.claude/skills/auto/logs/SKILL.md)";
     assert_eq!(index.lines().last(), Some(line));
     assert_eq!(manifest(&sandbox), json!(["./logs", "./skill-index"]));
 

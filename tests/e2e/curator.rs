@@ -39,9 +39,9 @@ fn record_uses(sandbox: &Sandbox, usage: Value) {
 fn skills_are_listed_typed_only_or_gone_as_the_curator_says() {
     let sandbox = Sandbox::new();
     let claude = Claude::new(&sandbox);
-    let files = ["busy", "quiet", "unused"].map(|name| {
-        sandbox.auto_skill(name, "2023-01-01", &format!("For {name} days. ").repeat(15))
-    });
+    for name in ["busy", "quiet", "unused"] {
+        sandbox.auto_skill(name, "2023-01-01", &format!("For {name} days. ").repeat(15));
+    }
     curate(&sandbox, -100, &[]);
     let used = |days| json!({ "usageCount": 1, "lastUsedAt": in_days(days).millis() });
     record_uses(&sandbox, json!({ "auto:busy": used(-1), "auto:quiet": used(-40) }));
@@ -50,7 +50,8 @@ fn skills_are_listed_typed_only_or_gone_as_the_curator_says() {
 
     let may_read = json!({ "permissions": { "allow": ["Read(/skills/auto/**)"] } });
     sandbox.write(sandbox.config.join("settings.json"), may_read.to_string());
-    let read = Step::tool("Read", json!({ "file_path": files[1] }));
+    let file = "~/.claude/skills/auto/quiet/SKILL.md";
+    let read = Step::tool("Read", json!({ "file_path": file }));
     claude.on("Find one", [Step::skill("auto:skill-index"), read, Step::text("Found.")]);
     claude.print(&["Find one", "--permission-mode", "manual"]).success();
     let listed = listing(&claude.requests()[0]);
@@ -58,7 +59,7 @@ fn skills_are_listed_typed_only_or_gone_as_the_curator_says() {
     let auto: Vec<_> = auto.iter().map(|line| line.split_once(": ").unwrap().0).collect();
     assert_eq!(auto, ["busy", "skill-index"]);
     let index = claude.requests()[1].new_text();
-    assert!(index.contains(files[1].to_str().unwrap()) && !index.contains("unused"), "{index}");
+    assert!(index.contains(file) && !index.contains("unused"), "{index}");
     let found = claude.last_request().new_text();
     assert!(found.contains("Run `quiet`."), "{found}");
 

@@ -45,7 +45,8 @@ fn write(library: &Library) -> Result<()> {
     let path = path(&library.layout);
     let lines = library.unlisted().map(|skill| {
         let description = excerpt(&skill.description, MAX_DESCRIPTION_CHARS);
-        let line = format!("{}: {description} ({})", skill.name, skill.source.file.display());
+        let file = library.layout.abbreviate(&skill.source.file);
+        let line = format!("{}: {description} ({file})", skill.name);
         format!("- {}\n", inert::line(&line))
     });
     let lines: String = lines.collect();
