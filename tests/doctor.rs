@@ -65,6 +65,16 @@ fn an_auto_skill_that_does_not_load() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_skill_file_in_lower_case() {
+    let sandbox = set_up();
+    let file = sandbox.write(sandbox.config.join("skills/tidy/skill.md"), "Tidy up.\n");
+    doctor(&sandbox).exits(1).says("tidy/skill.md is not loaded").says("rename it to SKILL.md");
+    fs::rename(&file, file.with_file_name("SKILL.md")).unwrap();
+    doctor(&sandbox).success();
+}
+
+#[test]
 fn jobs_and_a_hook_that_never_run() {
     let sandbox = set_up();
     sandbox.backdate_init();

@@ -3,7 +3,8 @@
 use anyhow::Result;
 use skilllog_core::auto;
 use skilllog_core::fact::Scope;
-use skilllog_core::skill::{self, catalog, frontmatter};
+use skilllog_core::skill::catalog::{self, Skill};
+use skilllog_core::skill::{self, FILE_NAME, frontmatter};
 use skilllog_host::{Host, count};
 
 use super::{Check, RUN_INIT};
@@ -25,6 +26,9 @@ pub fn frontmatter(check: &mut Check, host: &Host) -> Result<String> {
     skills.retain(|skill| skill.scope != Scope::Plugin);
     for skill in &skills {
         let file = host.layout.abbreviate(&skill.file);
+        if is_misspelled(skill) {
+            check.problem(format!("{file} is not loaded"), format!("rename it to {FILE_NAME}"));
+        }
         match skill::read(&skill.file) {
             Some(bytes) => frontmatter::faults(&bytes)
                 .iter()
@@ -33,6 +37,14 @@ pub fn frontmatter(check: &mut Check, host: &Host) -> Result<String> {
         }
     }
     Ok(format!("{} read", count(skills.len(), "skill")))
+}
+
+/// `skill.md` loads only where the file system ignores case. A command may have any name.
+fn is_misspelled(skill: &Skill) -> bool {
+    let is_command = skill.short_name().eq_ignore_ascii_case("skill");
+    skill.file.file_name().is_some_and(|name| name.eq_ignore_ascii_case(FILE_NAME))
+        && !is_command
+        && !skill.file.with_file_name(FILE_NAME).exists()
 }
 
 /// A damaged line is no problem: the client leaves some, and there is nothing to fix.
