@@ -319,7 +319,9 @@ fn a_damaged_usage_file_is_named_and_an_empty_library_is_left_empty() {
     let sandbox = Sandbox::new();
     sandbox.write(sandbox.config.join(".claude.json"), "{\"skillUsage\":");
     let output = sandbox.run("skill-curator", &[]).success();
-    output.says(".claude.json is not valid JSON").says("No auto skills in ~/.claude/skills/auto");
+    output
+        .says(".claude.json is not valid JSON")
+        .says("No skills to curate in ~/.claude/skills/auto");
     assert!(!auto(&sandbox).exists());
 }
 
@@ -366,4 +368,11 @@ fn the_report_reads_well() {
     auto:backups  archived     0  never
     auto:議事録   archived     0  never
     ");
+}
+
+#[test]
+fn the_skills_that_it_may_not_change_are_named() {
+    let sandbox = Sandbox::new();
+    sandbox.write(auto(&sandbox).join("ports/SKILL.md"), "---\nAuthor: Auto\n---\nFree it.\n");
+    on(&sandbox, 0, &[]).success().says("`author: auto`").says("auto:ports");
 }

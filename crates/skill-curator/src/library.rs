@@ -120,6 +120,12 @@ impl Library {
         Budget { allowed, used: self.own_entries().map(Entry::cost).sum() }
     }
 
+    /// The skills in the auto folder that fail the ownership test.
+    pub(crate) fn left_alone(&self) -> Vec<String> {
+        let skills = self.others.iter().filter(|(skill, _)| skill.scope == Scope::Auto);
+        skills.map(|(skill, _)| skill.name.clone()).collect()
+    }
+
     /// The skills that the index skill names.
     pub(crate) fn unlisted(&self) -> impl Iterator<Item = &Skill> {
         self.skills.iter().filter(|it| !it.is_archived() && it.standing.is_unlisted_for_room)

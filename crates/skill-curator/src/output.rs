@@ -21,6 +21,7 @@ const MAX_NAMED: usize = 10;
 pub(crate) fn report(report: &Report, layout: &Layout) -> String {
     let parts = [
         census(&report.skills, layout),
+        left_alone(&report.left_alone),
         steps(report),
         proposals(&report.proposals, report.dry_run, layout),
         curve(&report.curve),
@@ -51,12 +52,20 @@ pub(crate) fn skills(skills: &[Skill], layout: &Layout, offset: UtcOffset) -> St
 
 fn census(skills: &[Skill], layout: &Layout) -> String {
     if skills.is_empty() {
-        return format!("No auto skills in {}.", layout.abbreviate(&layout.auto_skills()));
+        return format!("No skills to curate in {}.", layout.abbreviate(&layout.auto_skills()));
     }
     let states = [State::Active, State::Stale, State::Archived].map(|state| {
         format!("{} {}", skills.iter().filter(|it| it.state == state).count(), state.label())
     });
     format!("{}: {}.", count(skills.len(), "auto skill"), states.join(", "))
+}
+
+fn left_alone(names: &[String]) -> String {
+    if names.is_empty() {
+        return String::new();
+    }
+    let names = bullets(names.iter().map(|name| one_line(name)));
+    format!("Left alone, as links or for lack of a top-level `author: auto`:{names}")
 }
 
 fn steps(report: &Report) -> String {

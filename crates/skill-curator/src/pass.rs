@@ -24,6 +24,8 @@ pub struct Report {
     pub steps: Vec<Step>,
     pub proposals: Vec<Proposal>,
     pub skills: Vec<Skill>,
+    /// The skills in the auto folder that are not the curator's.
+    pub left_alone: Vec<String>,
     pub curve: Vec<Day>,
     pub listing: Listing,
     pub budget: Budget,
@@ -99,6 +101,7 @@ impl Report {
             snapshot: None,
             steps,
             proposals,
+            left_alone: library.left_alone(),
             curve: library.curve(),
             listing: library.listing(),
             budget: library.budget(),
