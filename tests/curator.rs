@@ -376,3 +376,13 @@ fn the_skills_that_it_may_not_change_are_named() {
     sandbox.write(auto(&sandbox).join("ports/SKILL.md"), "---\nAuthor: Auto\n---\nFree it.\n");
     on(&sandbox, 0, &[]).success().says("`author: auto`").says("auto:ports");
 }
+
+#[test]
+fn the_list_tells_archived_copies_apart() {
+    let sandbox = Sandbox::new();
+    for _ in 0..2 {
+        old_skill(&sandbox, "logs");
+        on(&sandbox, 0, &["archive", "logs"]).success();
+    }
+    on(&sandbox, 0, &["list"]).success().says("auto:logs~1").says("auto:logs~2");
+}

@@ -1,6 +1,7 @@
 //! The curator's reports as text for a terminal.
 
 use skilllog_core::layout::Layout;
+use skilllog_core::skill::catalog::AUTO_PREFIX;
 use skilllog_core::text::one_line;
 use skilllog_host::{Table, count, style};
 use time::UtcOffset;
@@ -36,11 +37,16 @@ pub(crate) fn skills(skills: &[Skill], layout: &Layout, offset: UtcOffset) -> St
         return census(skills, layout);
     }
     let mut table = Table::new(&["SKILL", "STATE", "USES>", "LAST USED", "IDLE DAYS>"]);
+    let copies = |name: &str| skills.iter().filter(|it| it.name == name).count();
     for skill in skills {
+        let name = match skill.is_archived() && copies(&skill.name) > 1 {
+            true => format!("{AUTO_PREFIX}{}", skill.source.numbered_name()),
+            false => skill.name.clone(),
+        };
         let notes = [(skill.is_pinned, ", pinned"), (skill.is_typed_only, ", typed-only")];
         let notes = notes.iter().filter(|(holds, _)| *holds && !skill.is_archived());
         table.row([
-            one_line(&skill.name),
+            one_line(&name),
             notes.fold(skill.state.label().to_owned(), |state, (_, note)| state + note),
             skill.uses.to_string(),
             skill.last_used.map_or("never".to_owned(), |used| used.date(offset).to_string()),
