@@ -64,3 +64,13 @@ fn a_missing_folder_is_reported_after_the_rest_is_harvested() {
     harvest(&sandbox).exits(1).says("nowhere");
     assert_eq!((calls(&sandbox), prompts(&sandbox)), (1, String::new()));
 }
+
+#[test]
+fn a_folder_in_another_format_is_not_taken_for_a_quiet_night() {
+    let sandbox = sandbox();
+    configure(&sandbox, "conversations = \"chats\"");
+    sandbox.write(sandbox.home.join("chats/a.md"), CHAT.replace("**user**:", "## User\n"));
+    harvest(&sandbox).exits(1).says("`**user**:`");
+    sandbox.write(sandbox.home.join("chats/b.md"), CHAT);
+    harvest(&sandbox).success();
+}

@@ -148,9 +148,10 @@ impl Backlog {
     }
 
     fn read_conversations(&mut self, folder: &Path) -> Vec<Found> {
-        let read = |path: PathBuf| Ok(Found { session: markdown::read(&path)?, mark: None });
-        let results = match markdown::list(folder) {
-            Ok(paths) => paths.into_par_iter().map(read).collect(),
+        let results = match markdown::read_folder(folder) {
+            Ok(sessions) => {
+                sessions.into_iter().map(|it| Ok(Found { session: it?, mark: None })).collect()
+            }
             Err(error) => vec![Err(error)],
         };
         self.readable(results)

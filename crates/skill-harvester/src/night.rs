@@ -53,9 +53,7 @@ pub fn harvest(
     night.setbacks.end_run(result.is_ok(), host.now);
     let result = result.and(night.setbacks.save(&host.layout));
     let result = result.and_then(|()| match backlog.errors.into_iter().next() {
-        Some(error) => {
-            Err(error).hint("all else was harvested; check the path and its permissions")
-        }
+        Some(error) => Err(error).hint("all else was harvested; check that path"),
         None => Ok(()),
     });
     let waiting: BTreeSet<&str> = queue.waiting().map(|it| &*it.session.id).collect();

@@ -2,9 +2,11 @@
 //!
 //! An export rewrites every file, so ids come from the text and never from a file's time.
 
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use skilllog_core::transcript::{Stamp, Turn, Words, Work};
 use skilllog_core::{At, Result, id, observation};
 use skilllog_detector::Model;
@@ -17,8 +19,19 @@ const REPLY_CHARS: usize = 1200;
 /// A fence with one of these languages holds commands.
 const SHELLS: [&str; 7] = ["", "bash", "console", "powershell", "sh", "shell", "zsh"];
 
-/// The Markdown files directly in `folder`.
-pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
+/// The conversations directly in `folder`. Files of which none is one are in another format, which
+/// is an error.
+pub fn read_folder(folder: &Path) -> Result<Vec<Result<Session>>> {
+    let paths = list(folder)?;
+    let sessions: Vec<_> = paths.par_iter().filter_map(|path| read(path).transpose()).collect();
+    if sessions.is_empty() && !paths.is_empty() {
+        let cause = "no file in it has a line that opens with `**user**:`";
+        return Err(io::Error::other(cause)).at("read", folder);
+    }
+    Ok(sessions)
+}
+
+fn list(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     for entry in folder.read_dir().at("read", folder)? {
         let path = entry.at("read", folder)?.path();
@@ -29,10 +42,14 @@ pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-pub fn read(path: &Path) -> Result<Session> {
+/// `None` if the file has no turn, like a README beside the conversations.
+fn read(path: &Path) -> Result<Option<Session>> {
     let text = skilllog_core::file::read_text(path)?.unwrap_or_default();
     let id = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let mut turns = split(&text);
+    if turns.is_empty() {
+        return Ok(None);
+    }
     // The last words have no reply yet, so the conversation is still going on there.
     turns.pop_if(|(_, reply)| reply.is_empty());
 
@@ -59,7 +76,7 @@ pub fn read(path: &Path) -> Result<Session> {
         };
         exchanges.push(exchange(&turn, reply));
     }
-    Ok(Session { id, folders: vec![path.to_owned()], exchanges, ..Session::default() })
+    Ok(Some(Session { id, folders: vec![path.to_owned()], exchanges, ..Session::default() }))
 }
 
 fn exchange(turn: &Turn, reply: &str) -> Exchange {
