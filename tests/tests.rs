@@ -17,5 +17,6 @@ mod report;
 mod review;
 mod sandbox;
 mod schedule;
+mod secrets;
 mod setup;
 mod transcript;

@@ -2,6 +2,7 @@
 
 mod cron;
 mod process;
+pub mod secrets;
 mod session;
 mod tree;
 

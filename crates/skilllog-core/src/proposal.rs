@@ -27,8 +27,8 @@ pub fn proposals<'a>(lessons: Vec<Lesson<'a>>, facts: &Facts) -> Vec<Proposal<'a
         let repo = repository(&lessons[0], &route, facts);
         let publisher = repo.as_ref().map(|repo| Publisher::new(facts.layout(), repo));
         let propose = |lesson: &Lesson<'a>| {
-            let mut proposal =
-                Proposal { text: lesson.text(), route: route.clone(), lesson: lesson.clone() };
+            let text = facts.layout().without_home(&lesson.text());
+            let mut proposal = Proposal { text, route: route.clone(), lesson: lesson.clone() };
             if let Some(publisher) = &publisher
                 && let Err(refusal) = proposal.reword(&publisher.text(&proposal.text))
             {
