@@ -244,6 +244,20 @@ fn what_is_forgotten_leaves_no_text_and_does_not_come_back() {
 }
 
 #[test]
+fn forget_names_a_lesson_that_was_added_on_another_machine() {
+    let sandbox = Sandbox::new();
+    sandbox.project_skill("deploy", "Deploy it.\n");
+    let entry = json!({"skill": "deploy", "issue": RULE, "severity": "high"});
+    sandbox.write(sandbox.project.join(".claude/skill-logs.jsonl"), format!("{entry}\n"));
+    sandbox.commit("Add a skill");
+    sandbox.run("skill-analyzer", &[]).success();
+    let forget = || sandbox.run("skilllog", &["forget", "--skill", "deploy", "--dry-run"]);
+    forget().success().says("of deploy; `skilllog undo");
+    std::fs::remove_dir_all(sandbox.config.join("skilllog")).unwrap();
+    forget().success().says("of deploy; delete its line");
+}
+
+#[test]
 fn the_demo_shows_the_loop_and_leaves_the_home_alone() {
     let sandbox = Sandbox::new();
     sandbox

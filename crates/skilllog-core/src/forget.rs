@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::change::Editor;
 use crate::fact::{Decision, Evidence, Run, Tombstone, Verdict};
-use crate::facts::{self, Unstored};
+use crate::facts::{self, Facts, Unstored};
 use crate::repo::Repo;
 use crate::store::Store;
 use crate::timestamp::Timestamp;
@@ -80,16 +80,14 @@ pub fn plan(
     tombstones.extend(evidence.iter().flat_map(|it| [it.id.clone(), origin(it)]));
     tombstones.extend(runs.iter().map(|it| it.id.clone()).chain(selection.session.clone()));
 
-    let decisions = store.read::<Decision>()?;
-    let cited: Vec<&Decision> = Decision::current(&decisions)
-        .into_iter()
-        .filter(|it| it.evidence.iter().any(|id| origins.contains(id)))
-        .collect();
+    // The store alone does not know the lessons that came by a pull request.
+    let mut cited = Facts::load(store, here, Unstored::default())?.decisions;
+    cited.retain(|it| it.evidence.iter().any(|id| origins.contains(id)));
     let scopes = shared.iter().map(|it| &it.scope).chain(cited.iter().map(|it| &it.scope));
     Ok(Plan {
         runs: runs.into_iter().filter(|it| !it.task.is_empty()).map(|it| it.id).collect(),
         repositories: scopes.filter_map(|it| Some(Repo::find(it.project()?)?.main)).collect(),
-        lessons: cited.into_iter().filter(|it| it.verdict == Verdict::Accepted).cloned().collect(),
+        lessons: cited.into_iter().filter(|it| it.verdict == Verdict::Accepted).collect(),
         unknown: selection.ids.iter().filter(|it| !tombstones.contains(*it)).cloned().collect(),
         evidence,
         tombstones,

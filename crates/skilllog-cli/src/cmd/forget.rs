@@ -1,7 +1,8 @@
 //! `skilllog forget`: erases evidence, and says what is out of its reach.
 
 use anyhow::Result;
-use skilllog_core::change::Editor;
+use skilllog_core::change::{self, Editor};
+use skilllog_core::fact::Decision;
 use skilllog_core::forget::{self, Plan, Selection};
 use skilllog_core::repo::Repo;
 use skilllog_core::text::{excerpt, one_line};
@@ -93,11 +94,14 @@ pub fn run(arguments: &Arguments, host: &Host) -> Result<()> {
 fn out_of_reach(plan: &Plan, host: &Host) -> Result<()> {
     let projects = host.layout.abbreviate(&host.layout.projects());
     let mut places = vec![format!("Claude Code's own transcripts, in {projects}")];
-    places.extend(plan.lessons.iter().map(|it| {
-        format!(
-            "the accepted lesson {0} of {1}; `skilllog undo {0}` removes it",
-            it.lesson, it.skill
-        )
+    let history = change::history(&host.store()?)?;
+    let changes = change::standing(&history);
+    places.extend(plan.lessons.iter().map(|Decision { lesson, skill, .. }| {
+        let remedy = match changes.iter().any(|it| it.lessons.contains(lesson)) {
+            true => format!("`skilllog undo {lesson}` removes it"),
+            false => "delete its line from the skill".to_owned(),
+        };
+        format!("the accepted lesson {lesson} of {skill}; {remedy}")
     }));
     places.extend(plan.repositories.iter().map(|it| {
         format!("the changelogs, pull requests and git history of {}", host.layout.abbreviate(it))
