@@ -2,6 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u32x8};
+
 /// Four bytes of the weights file, little-endian.
 pub type Cell = [u8; 4];
 
@@ -32,22 +35,14 @@ impl<'a> Table<'a> {
 
     #[inline]
     pub fn row(&self, key: u32) -> Option<&'a [Cell]> {
-        for slot in probe(key, self.keys.len()) {
-            match u32::from_le_bytes(self.keys[slot]) {
-                EMPTY => return None,
-                found if found == key => {
-                    return Some(&self.rows[slot * self.width..][..self.width]);
-                }
-                _ => {}
-            }
-        }
-        None
+        let slot = slot(self.keys, key).filter(|slot| self.keys[*slot] == key.to_le_bytes())?;
+        Some(&self.rows[slot * self.width..][..self.width])
     }
 
-    /// The number that opens the row of `key`, or 0.
+    /// The number that opens the row of `key`, or 0, which is what an empty slot holds.
     #[inline]
     pub fn weight(&self, key: u32) -> f32 {
-        self.row(key).map_or(0.0, |row| f32::from_le_bytes(row[0]))
+        slot(self.keys, key).map_or(0.0, |slot| f32::from_le_bytes(self.rows[slot * self.width]))
     }
 }
 
@@ -58,17 +53,30 @@ pub fn build(width: usize, entries: &BTreeMap<u32, Vec<Cell>>) -> Vec<Cell> {
     let mut keys = vec![EMPTY.to_le_bytes(); slots];
     let mut rows = vec![Cell::default(); slots * width];
     for (key, row) in entries {
-        let slot = probe(*key, slots)
-            .find(|slot| keys[*slot] == EMPTY.to_le_bytes())
-            .expect("there are more slots than entries");
+        let slot = slot(&keys, *key).expect("there are more slots than entries");
         keys[slot] = key.to_le_bytes();
         rows[slot * width..][..width].copy_from_slice(row);
     }
     [vec![(width as u32).to_le_bytes()], keys, rows].concat()
 }
 
-fn probe(key: u32, slots: usize) -> impl Iterator<Item = usize> {
-    (0..slots).map(move |step| (key as usize).wrapping_add(step) & (slots - 1))
+/// The slot that holds `key`, or else the empty one where it would go.
+#[inline]
+fn slot(keys: &[Cell], key: u32) -> Option<usize> {
+    let home = key as usize & (keys.len() - 1);
+    // Testing the nearest slots together leaves no branch to guess wrong, so lookups overlap.
+    if let Some(nearest) = keys[home..].first_chunk() {
+        let ends = dispatch!(const { Level::baseline() }, simd => {
+            let found = u32x8::load_array(simd, nearest.map(u32::from_le_bytes));
+            (found.simd_eq(key) | found.simd_eq(EMPTY)).to_bitmask()
+        });
+        if ends != 0 {
+            return Some(home + ends.trailing_zeros() as usize);
+        }
+    }
+    (home..keys.len())
+        .chain(0..home)
+        .find(|slot| [key, EMPTY].contains(&u32::from_le_bytes(keys[*slot])))
 }
 
 /// The key for `left` followed by `right`. Keys are stored in the weights, so they are the same on every platform.

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x16};
 use unicode_normalization::char::{decompose_canonical, is_combining_mark};
 
 use crate::table::{combine, key_of};
@@ -17,6 +19,8 @@ pub const COMMA: u32 = symbol(',');
 
 /// Later letters of a word are ignored, which folds most endings in every language that spaces its words.
 const STEM_LETTERS: usize = 7;
+/// The bit that ASCII digits and small letters have, and capitals lack.
+const LOWER_CASE: u8 = 0x20;
 /// From here on come Chinese, Japanese and Korean, where each character is a token.
 const FIRST_DENSE: char = '\u{2e80}';
 
@@ -33,6 +37,10 @@ pub fn tokenize(text: &str) -> Vec<Token> {
     let mut tokens = Tokens(Vec::with_capacity(text.len() / 3 + 2));
     let mut at = 0;
     while let Some(original) = text[at..].chars().next() {
+        if let Some(next) = plain_word(text, at, &mut tokens) {
+            at = next;
+            continue;
+        }
         let mut span = at..at + original.len_utf8();
         match fold(original) {
             ' ' | '\t' | '\r' | '*' | '`' | '\'' => {}
@@ -41,10 +49,7 @@ pub fn tokenize(text: &str) -> Vec<Token> {
                 let token = Token { key: symbol(mark), span: span.clone(), dense: false };
                 tokens.end_sentence(Some(token), span.end);
             }
-            letter if is_letter(letter) => {
-                span =
-                    plain_word(text, at, &mut tokens).unwrap_or_else(|| word(text, at, &mut tokens))
-            }
+            letter if is_letter(letter) => span = word(text, at, &mut tokens),
             other => tokens.push(symbol(other), span.clone(), other >= FIRST_DENSE),
         }
         at = span.end;
@@ -75,18 +80,29 @@ impl Tokens {
     }
 }
 
-/// Does what [`word`] does, faster, for the usual case: ASCII letters and then a space or a comma.
+/// Does what [`word`] does, without a loop, for the usual case: a few ASCII letters and then a mark that
+/// joins nothing. Returns where the next token may begin.
 #[inline]
-fn plain_word(text: &str, start: usize, tokens: &mut Tokens) -> Option<Range<usize>> {
-    let rest = &text.as_bytes()[start..];
-    let length = rest.iter().position(|byte| !byte.is_ascii_alphanumeric())?;
-    if !matches!(rest[length], b' ' | b',' | b'\n') {
-        return None;
-    }
-    let stem = rest[..length.min(STEM_LETTERS)].iter();
-    let key = stem.fold(0, |key, letter| spell(key, letter.to_ascii_lowercase().into()));
+fn plain_word(text: &str, start: usize, tokens: &mut Tokens) -> Option<usize> {
+    let window: &[u8; 16] = text.as_bytes()[start..].first_chunk()?;
+    let plain = dispatch!(const { Level::baseline() }, simd => {
+        let bytes = u8x16::from_slice(simd, window);
+        (((bytes | LOWER_CASE) - b'a').simd_lt(26) | (bytes - b'0').simd_lt(10)).to_bitmask()
+    });
+    let length = plain.trailing_ones() as usize;
+    let next = match window[length..] {
+        _ if length == 0 => return None,
+        [b' ', ..] => length + 1,
+        [b'.' | b':', b' ' | b'\n', ..] => length,
+        [] | [b'\'' | b'_' | b'.' | b'/' | b':' | 0x80.., ..] => return None,
+        _ => length,
+    };
+    // Zeros before the stem leave its key as it is.
+    let letters = u64::from_le_bytes(*window.first_chunk()?) | u64::from_le_bytes([LOWER_CASE; 8]);
+    let stem = (letters << (8 * (8 - length.min(STEM_LETTERS)))).to_le_bytes();
+    let key = stem.into_iter().fold(0, |key, letter| spell(key, letter.into()));
     tokens.push(combine(1, key), start..start + length, false);
-    Some(start..start + length)
+    Some(start + next)
 }
 
 fn spell(key: u32, letter: char) -> u32 {
@@ -208,6 +224,17 @@ mod tests {
             ("docs/README.md", "readme.md"),
         ] {
             assert_eq!(keys(one), keys(other), "{one}");
+        }
+    }
+
+    proptest::proptest! {
+        #[test]
+        fn the_short_cut_reads_a_word_as_the_long_way_does(text in "[0-9A-Za-z]{1,17}[ -~\n\u{301}é語]{16}") {
+            let (mut short, mut long) = (Tokens(Vec::new()), Tokens(Vec::new()));
+            if plain_word(&text, 0, &mut short).is_some() {
+                word(&text, 0, &mut long);
+                assert_eq!(format!("{:?}", short.0), format!("{:?}", long.0));
+            }
         }
     }
 

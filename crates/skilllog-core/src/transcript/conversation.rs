@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::runs::Runs;
 use super::work::{WorkLog, head};
-use super::{Arrival, Effect, Event, Record, Run, Stamp, Turn, Words, Work};
+use super::{Arrival, Effect, Event, Record, Run, Stamp, Text, Turn, Words, Work};
 
 /// Beyond this many turns in a row without a reply, the oldest is handed over with none.
 const MAX_UNANSWERED: usize = 8;
@@ -89,7 +89,7 @@ impl<F: FnMut(Item)> Conversation<F> {
                 }
                 self.runs.body(call_id.as_deref(), directory.as_ref(), text);
             }
-            Event::Reply { message_id, .. } => self.reply(record, &message_id.decode()),
+            Event::Reply { message_id, .. } => self.reply(record, *message_id),
             Event::Text(text) => self.log.text(*text),
             Event::Thinking(text) => self.log.thinking(*text),
             Event::Call(call) => {
@@ -159,12 +159,12 @@ impl<F: FnMut(Item)> Conversation<F> {
         self.turns += 1;
     }
 
-    fn reply(&mut self, record: &Record, message_id: &str) {
-        if message_id == self.message_id && !message_id.is_empty() {
+    fn reply(&mut self, record: &Record, message_id: Text) {
+        if message_id.is(&self.message_id) && !self.message_id.is_empty() {
             return;
         }
-        message_id.clone_into(&mut self.message_id);
-        self.runs.settle(Some((record, message_id)), &mut |run| (self.emit)(Item::Run(run)));
+        (*message_id.decode()).clone_into(&mut self.message_id);
+        self.runs.settle(Some((record, &self.message_id)), &mut |run| (self.emit)(Item::Run(run)));
     }
 
     /// The words that launched a forked skill looked like a prompt until now.

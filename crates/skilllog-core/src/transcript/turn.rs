@@ -102,10 +102,11 @@ pub struct Work {
 /// A tool call, without its input or result.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Action {
-    pub tool: String,
     pub effect: Effect,
+    /// It wrote a file as a whole.
+    pub is_write: bool,
     /// The file, the skill's name or the start of the command.
-    pub target: String,
+    pub target: Arc<str>,
     /// The index of the run under way.
     pub run: Option<usize>,
     /// The call ended in an error or was refused.

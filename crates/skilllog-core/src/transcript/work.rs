@@ -1,9 +1,5 @@
 //! Gathers the agent's work between two turns, within fixed limits.
 
-use std::hash::BuildHasher;
-
-use rustc_hash::FxBuildHasher;
-
 use super::wire::SavedText;
 use super::{Action, Call, Effect, Outcome, Text, Work};
 
@@ -20,8 +16,8 @@ const ACTIONS_AT_EACH_END: usize = 32;
 pub struct WorkLog {
     pub work: Work,
     closing: SavedText,
-    /// A hash of the id of each call in `work.actions`.
-    call_ids: Vec<u64>,
+    /// The key of each call in `work.actions`.
+    call_keys: Vec<u64>,
 }
 
 impl WorkLog {
@@ -45,8 +41,8 @@ impl WorkLog {
         self.work.steps += 1;
         self.work.calls += 1;
         self.work.ended_with_text = false;
-        if self.call_ids.len() == 2 * ACTIONS_AT_EACH_END {
-            self.call_ids.remove(ACTIONS_AT_EACH_END);
+        if self.call_keys.len() == 2 * ACTIONS_AT_EACH_END {
+            self.call_keys.remove(ACTIONS_AT_EACH_END);
             self.work.actions.remove(ACTIONS_AT_EACH_END);
         }
         let (effect, target) = (call.effect(), call.target());
@@ -56,18 +52,18 @@ impl WorkLog {
             head(&target, COMMAND_BYTES)
         };
         self.work.actions.push(Action {
-            tool: call.tool().into(),
             effect,
+            is_write: call.is_write(),
             target: target.into(),
             run,
             failed: false,
         });
-        self.call_ids.push(FxBuildHasher.hash_one(call.id()));
+        self.call_keys.push(call.key());
     }
 
     pub fn outcome(&mut self, outcome: Outcome) {
-        let id = FxBuildHasher.hash_one(outcome.call_id());
-        let Some(position) = self.call_ids.iter().rposition(|call_id| *call_id == id) else {
+        let key = outcome.call_key();
+        let Some(position) = self.call_keys.iter().rposition(|it| *it == key) else {
             return;
         };
         let action = &mut self.work.actions[position];
@@ -79,7 +75,7 @@ impl WorkLog {
 
     /// Returns the work so far and starts afresh.
     pub fn take(&mut self) -> Work {
-        self.call_ids.clear();
+        self.call_keys.clear();
         let mut closing = self.closing.take();
         if closing.len() > 2 * TEXT_BYTES {
             let middle = closing.floor_char_boundary(TEXT_BYTES)

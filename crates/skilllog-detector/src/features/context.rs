@@ -85,7 +85,7 @@ fn describe(action: &Action) -> Names {
         Effect::Command if ships(action) => ("had just committed", "then commits"),
         Effect::Command if has(&["gh "]) => ("had just used GitHub", "then uses GitHub"),
         Effect::Command => ("had just run a command", "then runs a command"),
-        Effect::Edit if action.tool == "Write" => ("had just written a file", "then writes a file"),
+        Effect::Edit if action.is_write => ("had just written a file", "then writes a file"),
         Effect::Edit => ("had just edited", "then edits"),
         Effect::Read => ("had just read", "then reads"),
         Effect::Skill => ("had just loaded a skill", "then loads a skill"),

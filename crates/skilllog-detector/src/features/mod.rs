@@ -185,9 +185,8 @@ impl<'a> Features<'a> {
                 let mut key = source as u32;
                 for token in tokens[at..].iter().take(longest) {
                     key = combine(key, token.key);
-                    if seen.insert(key) {
-                        self.grams.push(Feature { source, key, value: 0.0 });
-                    }
+                    self.grams.push(Feature { source, key, value: 0.0 });
+                    self.grams.truncate(self.grams.len() - usize::from(!seen.insert(key)));
                 }
             }
         }

@@ -7,7 +7,8 @@ use std::borrow::Cow;
 
 use memchr::memchr;
 use serde::Deserializer;
-use wide::u8x32;
+
+use super::search::string_length;
 
 /// The text of one JSON value. The default stands for a value that is absent.
 #[derive(Clone, Copy, Debug, Default)]
@@ -121,16 +122,21 @@ impl<'a> Cursor<'a> {
     /// Moves to the value of the object's next field and returns the key, or leaves the object at its end.
     #[inline(always)]
     pub fn key(&mut self) -> Option<Json<'a>> {
-        self.enter(b',');
-        if self.peek()? != b'"' {
-            self.enter(b'}');
-            return None;
+        if let [b',', b'"', ..] = self.rest() {
+            self.at += 1;
+        } else {
+            self.enter(b',');
+            if self.peek()? != b'"' {
+                self.enter(b'}');
+                return None;
+            }
         }
         let key = self.take(string_length(self.rest())?);
         self.enter(b':').then_some(key)
     }
 
     /// Steps over the object's next field and returns its key and value.
+    #[inline(always)]
     pub fn field(&mut self) -> Option<(Json<'a>, Json<'a>)> {
         Some((self.key()?, self.value()?))
     }
@@ -169,6 +175,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// The next byte that is not white space.
+    #[inline(always)]
     pub fn peek(&mut self) -> Option<u8> {
         loop {
             let byte = *self.bytes.get(self.at)?;
@@ -178,31 +185,6 @@ impl<'a> Cursor<'a> {
             self.at += 1;
         }
     }
-}
-
-/// Most of the time spent on a transcript is spent here, so it tests a block of bytes at once.
-#[inline(always)]
-fn string_length(bytes: &[u8]) -> Option<usize> {
-    let closes = |at: usize| {
-        bytes[at - 1] != b'\\'
-            || bytes[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0
-    };
-    let mut start = 1;
-    while let Some(&block) = bytes[start..].first_chunk() {
-        let places = |byte| u8x32::from_array(block).simd_eq(u8x32::splat(byte)).to_bitmask();
-        let backslashes = places(b'\\');
-        // A quote after exactly one backslash is escaped. Near the block's start that is unknown.
-        let mut quotes = places(b'"') & !(backslashes << 1 & !(backslashes << 2) & !0b11);
-        while quotes != 0 {
-            let at = start + quotes.trailing_zeros() as usize;
-            if closes(at) {
-                return Some(at + 1);
-            }
-            quotes &= quotes - 1;
-        }
-        start += block.len();
-    }
-    (start..bytes.len()).find(|&at| bytes[at] == b'"' && closes(at)).map(|at| at + 1)
 }
 
 fn container_length(bytes: &[u8]) -> Option<usize> {

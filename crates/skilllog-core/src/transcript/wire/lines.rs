@@ -6,8 +6,10 @@ use std::sync::{LazyLock, mpsc};
 use std::thread;
 
 use memchr::memmem::Finder;
-use memchr::{memchr, memchr_iter};
+use memchr::{memchr, memrchr};
 use serde::de::IgnoredAny;
+
+use super::search::{self, newline_or_record};
 
 /// A longer line is skipped and counted as unreadable. The longest real ones, which hold images,
 /// have a few MiB.
@@ -20,14 +22,14 @@ const READ_AHEAD_CHUNK_BYTES: usize = 256 << 10;
 /// The reading thread waits when its batches together have grown to this size, as one long line
 /// makes them do.
 const READ_AHEAD_BYTES: usize = 2 << 20;
+/// A buffer that a long line has grown beyond this is given back.
+const KEPT_BYTES: usize = 1 << 20;
 
 /// The rest of a line is given up after this many broken records, so that rescuing it takes linear
 /// time.
 const MAX_BREAKS_PER_LINE: usize = 8;
 
-/// How the client opens every record that belongs to the conversation. No string can hold this,
-/// since its quotes are bare.
-static RECORD_START: LazyLock<Finder> = LazyLock::new(|| Finder::new(br#"{"parentUuid""#));
+static RECORD_START: LazyLock<Finder> = LazyLock::new(|| Finder::new(search::RECORD_START));
 static RECORD_JOINT: LazyLock<Finder> = LazyLock::new(|| Finder::new(br#"}{""#));
 
 /// Calls `visit` with each record's text, and returns the number of lines that were unreadable in
@@ -87,13 +89,34 @@ impl Batch {
         self.records.iter().map(|range| &self.buffer[range.clone()])
     }
 
+    /// Notes the records on the whole lines in `range`, and returns the number of unreadable lines.
+    fn add_lines(&mut self, Range { mut start, end }: Range<usize>) -> usize {
+        let mut unreadable = 0;
+        while let Some((&first, rest)) = self.buffer[start..end].split_first() {
+            // One pass ends a sound line and shows that no second record starts inside it.
+            let plain_until = match first {
+                b'\n' => start,
+                _ => newline_or_record(rest).map_or(end, |at| start + 1 + at),
+            };
+            let newline = match &self.buffer[plain_until..end] {
+                [b'\n', ..] => plain_until,
+                rest => memchr(b'\n', rest).map_or(end, |at| plain_until + at),
+            };
+            let is_read =
+                newline - start <= MAX_LINE_BYTES && self.add_line(start..newline, plain_until);
+            unreadable += usize::from(!is_read);
+            start = newline + 1;
+        }
+        unreadable
+    }
+
     /// Notes the records on a line, and tells whether all of it could be read.
-    fn add_line(&mut self, range: Range<usize>) -> bool {
+    fn add_line(&mut self, range: Range<usize>, plain_until: usize) -> bool {
         let line = self.buffer[range.clone()].trim_ascii_end();
         if let [b'{', rest @ .., b'}'] = line
-            && RECORD_START.find(rest).is_none()
+            && RECORD_START.find(&self.buffer[plain_until..range.end]).is_none()
             // Where the client's own key order shows, the search above finds every joint that matters.
-            && (line.starts_with(RECORD_START.needle()) || RECORD_JOINT.find(rest).is_none())
+            && (line.starts_with(search::RECORD_START) || RECORD_JOINT.find(rest).is_none())
         {
             self.records.push(range);
             return true;
@@ -144,10 +167,11 @@ impl<R: Read> Splitter<R> {
     /// Puts the next lines in `batch`, or returns false at the end.
     fn fill(&mut self, batch: &mut Batch) -> io::Result<bool> {
         batch.records.clear();
-        // Room for a line that was carried over saves growing, and a long line's room is given back.
-        batch.buffer.resize(2 * self.chunk_bytes, 0);
-        batch.buffer.shrink_to_fit();
+        if batch.buffer.len() > KEPT_BYTES {
+            batch.buffer = Vec::new();
+        }
         let mut filled = self.unfinished.len();
+        batch.buffer.resize(batch.buffer.len().max(self.chunk_bytes), 0);
         batch.buffer[..filled].copy_from_slice(&self.unfinished);
         self.unfinished.clear();
         let mut oversized = false;
@@ -161,17 +185,16 @@ impl<R: Read> Splitter<R> {
                 }
                 return Ok(!batch.records.is_empty());
             }
-            let chunk = &batch.buffer[filled..filled + count];
-            let ends: Vec<usize> = memchr_iter(b'\n', chunk).map(|at| filled + at).collect();
-            filled += count;
-            let mut start = 0;
-            for end in ends {
-                let skipped = std::mem::take(&mut oversized) || end - start > MAX_LINE_BYTES;
-                self.unreadable += usize::from(skipped || !batch.add_line(start..end));
-                start = end + 1;
-            }
-            if start > 0 {
-                self.unfinished.extend(&batch.buffer[start..filled]);
+            let chunk = filled..filled + count;
+            filled = chunk.end;
+            if let Some(last) = memrchr(b'\n', &batch.buffer[chunk.clone()]) {
+                let mut lines = 0..chunk.start + last + 1;
+                if oversized {
+                    lines.start = memchr(b'\n', &batch.buffer).map_or(lines.end, |at| at + 1);
+                    self.unreadable += 1;
+                }
+                self.unfinished.extend(&batch.buffer[lines.end..filled]);
+                self.unreadable += batch.add_lines(lines);
                 return Ok(true);
             }
             if filled > MAX_LINE_BYTES {
@@ -181,8 +204,10 @@ impl<R: Read> Splitter<R> {
     }
 
     fn read(&mut self, buffer: &mut Vec<u8>, at: usize) -> io::Result<usize> {
-        let end = at + self.chunk_bytes;
-        buffer.resize(buffer.len().max(end), 0);
+        if at == buffer.len() {
+            buffer.resize(at + self.chunk_bytes, 0);
+        }
+        let end = buffer.len().min(at + self.chunk_bytes);
         loop {
             match self.reader.read(&mut buffer[at..end]) {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}

@@ -4,6 +4,7 @@ mod json;
 mod lines;
 mod queue;
 mod record;
+mod search;
 mod speech;
 mod tool;
 

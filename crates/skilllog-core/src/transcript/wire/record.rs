@@ -10,7 +10,7 @@ pub struct Record<'a> {
     pub(super) line: &'a [u8],
     pub(super) kind: Kind,
     pub(super) message: Message<'a>,
-    envelope: OnceCell<Envelope<'a>>,
+    envelope: OnceCell<Box<Envelope<'a>>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -165,7 +165,7 @@ impl<'a> Record<'a> {
     }
 
     pub(super) fn envelope(&self) -> &Envelope<'a> {
-        self.envelope.get_or_init(|| Envelope::new(self.line))
+        self.envelope.get_or_init(|| Box::new(Envelope::new(self.line)))
     }
 }
 
@@ -186,7 +186,7 @@ pub(super) fn read_blocks<'a>(cursor: &mut Cursor<'a>) -> Option<Vec<Block<'a>>>
     if !cursor.enter(b'[') {
         return Some(vec![Block { kind: b"text", content: cursor.value()?, ..Block::default() }]);
     }
-    let mut blocks = Vec::new();
+    let mut blocks = Vec::with_capacity(1);
     while cursor.has_item() {
         if !cursor.enter(b'{') {
             cursor.value()?;

@@ -1,9 +1,11 @@
 //! Tool calls, their results and the agent's texts, decoded only when asked.
 
 use std::borrow::Cow;
+use std::hash::BuildHasher;
 use std::sync::{Arc, LazyLock};
 
 use memchr::memmem::Finder;
+use rustc_hash::FxBuildHasher;
 
 use super::json::{Cursor, Json};
 use super::record::{Block, Record};
@@ -19,6 +21,11 @@ pub struct Text<'a>(pub(super) Json<'a>);
 impl<'a> Text<'a> {
     pub fn decode(self) -> Cow<'a, str> {
         self.0.text()
+    }
+
+    /// Whether this is `name`, which needs no escapes. It is far cheaper than decoding.
+    pub fn is(self, name: &str) -> bool {
+        self.0.name() == name.as_bytes()
     }
 }
 
@@ -48,6 +55,16 @@ pub struct Call<'a> {
 impl<'a> Call<'a> {
     pub fn id(self) -> Cow<'a, str> {
         self.block.id.text()
+    }
+
+    /// Stands for the id, and matches [`Outcome::call_key`].
+    pub fn key(self) -> u64 {
+        key(self.block)
+    }
+
+    /// Whether it writes a file as a whole.
+    pub fn is_write(self) -> bool {
+        self.block.tool.name() == b"Write"
     }
 
     pub fn tool(self) -> Cow<'a, str> {
@@ -104,6 +121,10 @@ pub(super) fn target<'a>(block: &Block<'a>) -> Cow<'a, str> {
     block.input.get(key).text()
 }
 
+fn key(block: &Block) -> u64 {
+    FxBuildHasher.hash_one(block.id.name())
+}
+
 fn skill(input: Json) -> (String, String) {
     match input.get("skill").some_text() {
         Some(name) => {
@@ -126,6 +147,10 @@ pub struct Outcome<'a> {
 impl<'a> Outcome<'a> {
     pub fn call_id(self) -> Cow<'a, str> {
         self.block.id.text()
+    }
+
+    pub fn call_key(self) -> u64 {
+        key(self.block)
     }
 
     pub fn is_error(self) -> bool {
