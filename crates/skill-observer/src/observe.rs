@@ -54,7 +54,7 @@ pub fn observe_in_parts(
 
 /// The entry for a turn, if it corrects a run.
 fn judge(turn: &Turn, model: &Model, resolver: &mut Resolver) -> Option<Evidence> {
-    let verdict = model.judge(turn)?;
+    let verdict = model.judge_runs(turn)?;
     let run = turn.runs.iter().find(|run| Some(run.index) == verdict.run)?;
     Some(observation::blame(correction::from_turn(turn, &verdict), &resolver.run(run)?))
 }

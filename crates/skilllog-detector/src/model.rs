@@ -60,29 +60,53 @@ impl<'a> Model<'a> {
 
     /// Returns what `turn` corrects, if anything.
     pub fn judge(&self, turn: &Turn) -> Option<Correction> {
+        self.judge_if(turn, |_| true)
+    }
+
+    /// As [`Self::judge`], and quicker, for a caller that wants only the corrections of a run.
+    pub fn judge_runs(&self, turn: &Turn) -> Option<Correction> {
+        self.judge_if(turn, |run| run.is_some())
+    }
+
+    fn judge_if(&self, turn: &Turn, wanted: fn(Option<usize>) -> bool) -> Option<Correction> {
         let features = Features::new(turn, self.lexicons);
         let correction = sigmoid(self.log_odds(turn, &features));
         // Most turns end here, before the costlier questions.
         if correction < self.thresholds.correction {
             return None;
         }
-        self.thresholds.decide(&self.complete(turn, &features, correction))
+        let run = self.likeliest_run(turn, &features);
+        if !wanted(self.thresholds.blame(correction, run)) {
+            return None;
+        }
+        self.thresholds.decide(&self.complete(turn, &features, correction, run))
     }
 
     /// The probabilities behind a verdict, whatever the thresholds.
     pub fn scores(&self, turn: &Turn, features: &Features) -> Scores {
-        self.complete(turn, features, sigmoid(self.log_odds(turn, features)))
+        let correction = sigmoid(self.log_odds(turn, features));
+        self.complete(turn, features, correction, self.likeliest_run(turn, features))
     }
 
-    /// Adds the other scores to that of being a `correction`.
-    fn complete(&self, turn: &Turn, features: &Features, correction: f32) -> Scores {
+    fn likeliest_run(&self, turn: &Turn, features: &Features) -> Option<(usize, f32)> {
+        let suspects = features::suspects(turn, features.said, self.lexicons);
+        self.likeliest(&suspects).map(|(suspect, blame)| (suspect.run.index, blame))
+    }
+
+    /// Adds the other scores to those of `correction` and `run`.
+    fn complete(
+        &self,
+        turn: &Turn,
+        features: &Features,
+        correction: f32,
+        run: Option<(usize, f32)>,
+    ) -> Scores {
         let of_category = |position: usize| {
             dot(self.category, features.exchange().map(|feature| for_category(feature, position)))
         };
-        let suspects = features::suspects(turn, features.said, self.lexicons);
         Scores {
             correction,
-            run: self.likeliest(&suspects).map(|(suspect, blame)| (suspect.run.index, blame)),
+            run,
             category: CATEGORIES
                 [argmax((0..CATEGORIES.len()).map(of_category)).unwrap_or_default()],
             reusable: sigmoid(dot(self.reusable, features.exchange())),

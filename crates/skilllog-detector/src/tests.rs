@@ -35,7 +35,10 @@ fn last_turn(lines: &[&str]) -> Turn {
 }
 
 fn after_a_skill([before, words, reply]: [&str; 3]) -> Option<Correction> {
-    Model::built_in().judge(&last_turn(&["/deploy", before, &format!("> {words}"), reply]))
+    let turn = last_turn(&["/deploy", before, &format!("> {words}"), reply]);
+    let verdict = Model::built_in().judge(&turn);
+    assert_eq!(Model::built_in().judge_runs(&turn), verdict.filter(|it| it.run.is_some()));
+    verdict
 }
 
 #[test]
@@ -127,6 +130,7 @@ fn a_skill_is_not_blamed_for_later_work() {
         "You're right, fixing it.",
     ];
     assert_eq!(Model::built_in().judge(&last_turn(&lines)).map(|it| it.run), Some(None));
+    assert_eq!(Model::built_in().judge_runs(&last_turn(&lines)), None);
 }
 
 #[test]

@@ -64,9 +64,13 @@ impl Thresholds {
             false if reusable || confidence >= SURE => Severity::Medium,
             false => Severity::Low,
         };
-        let run =
-            scores.run.filter(|(_, blame)| confidence * blame >= self.run).map(|(run, _)| run);
+        let run = self.blame(confidence, scores.run);
         Some(Correction { run, category: scores.category, severity, reusable, confidence })
+    }
+
+    /// The `index` of the `likeliest` run, if it is likely enough to be at fault.
+    pub(crate) fn blame(&self, correction: f32, likeliest: Option<(usize, f32)>) -> Option<usize> {
+        likeliest.filter(|(_, blame)| correction * blame >= self.run).map(|(run, _)| run)
     }
 }
 

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use skilllog_core::observation::file_name;
 use skilllog_core::transcript::{
-    Arrival, Call, Effect, Event, Outcome, Record, Run, SavedCall, SavedEdit, Stamp,
+    Arrival, Call, Effect, Event, Outcome, Record, Run, SavedCall, SavedEdit, Stamp, Text,
 };
 
 pub use self::change::Change;
@@ -79,7 +79,7 @@ impl HandEdits {
             Event::Call(call) => self.call(*call, run),
             Event::Outcome(outcome) => self.outcome(record, *outcome),
             Event::FileChanged { path, numbered_lines } => {
-                self.file_changed(record, &path.decode(), &numbered_lines.decode());
+                self.file_changed(record, &path.decode(), *numbered_lines);
             }
             Event::Shell => self.watched.clear(),
             _ => {}
@@ -142,14 +142,14 @@ impl HandEdits {
         }
     }
 
-    fn file_changed(&mut self, record: &Record, path: &str, numbered_lines: &str) {
+    fn file_changed(&mut self, record: &Record, path: &str, numbered_lines: Text) {
         // Whoever changed it, the file is no longer what the run wrote.
         let file = self.watched.extract_if(.., |file| file.path == path).next();
         let Some(report) = &mut self.report else { return };
         report.files += 1;
         if let Some(file) = file
             && let Some(written) = file.edit.as_ref().and_then(SavedEdit::content)
-            && let Some(edited) = snippet::apply(&written, numbered_lines)
+            && let Some(edited) = snippet::apply(&written, &numbered_lines.decode())
             && let Some(change) = Change::between(&written, &edited)
         {
             report.edits.push(file.hand_edit(record, change));

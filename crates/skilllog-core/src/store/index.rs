@@ -21,6 +21,9 @@ const ENTRY_BYTES: usize = 16;
 /// How much of the index is in memory at once.
 const BUFFER_BYTES: usize = 2048 * ENTRY_BYTES;
 
+/// Far more than the number of keys that one session looks for.
+const ENDINGS: usize = 1 << 12;
+
 pub(super) struct Index(File);
 
 impl Index {
@@ -69,13 +72,17 @@ impl Index {
         let mut left = (self.0.metadata()?.len() as usize).saturating_sub(HEADER_BYTES);
         let mut buffer = vec![0; left.min(BUFFER_BYTES)];
         let mut offsets = Vec::new();
+        // A key's last bits rule out most entries, for far less than a lookup in the set.
+        let mut endings = [false; ENDINGS];
+        keys.iter().for_each(|key| endings[*key as usize % ENDINGS] = true);
         self.0.seek(SeekFrom::Start(HEADER_BYTES as u64))?;
         while left > 0 {
             let chunk = &mut buffer[..left.min(BUFFER_BYTES)];
             self.0.read_exact(chunk)?;
             left -= chunk.len();
             for [key, offset] in chunk.as_chunks::<8>().0.as_chunks::<2>().0 {
-                if keys.contains(&u64::from_le_bytes(*key)) {
+                let key = u64::from_le_bytes(*key);
+                if endings[key as usize % ENDINGS] && keys.contains(&key) {
                     offsets.push(u64::from_le_bytes(*offset));
                 }
             }

@@ -83,7 +83,7 @@ impl<'a> Json<'a> {
 
 fn lossy(bytes: &[u8]) -> Cow<'_, str> {
     // The strict check is several times as fast as the lossy one.
-    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+    simdutf8::basic::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
 struct LossyText;
@@ -139,6 +139,13 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     pub fn field(&mut self) -> Option<(Json<'a>, Json<'a>)> {
         Some((self.key()?, self.value()?))
+    }
+
+    /// Steps over the text of some whole `fields`, if exactly they and then another come next.
+    pub fn skip_fields(&mut self, fields: &[u8]) {
+        if let Some([b',', ..]) = self.rest().strip_prefix(fields) {
+            self.at += fields.len();
+        }
     }
 
     /// Moves to the array's next item, or leaves the array at its end.

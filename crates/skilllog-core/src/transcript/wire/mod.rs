@@ -39,6 +39,7 @@ pub fn events_read_ahead(
 #[derive(Default)]
 struct Decoder {
     malformed: usize,
+    preamble: Vec<u8>,
     queue: Queue,
     /// The id of the agent's open question. Only its result is searched for answers.
     question: Vec<u8>,
@@ -46,7 +47,7 @@ struct Decoder {
 
 impl Decoder {
     fn line(&mut self, line: &[u8], visit: &mut impl FnMut(&Record, &Event)) {
-        match Record::new(line) {
+        match Record::new(line, &mut self.preamble) {
             Some(record) => self.decode(&record, visit),
             None => self.malformed += 1,
         }
@@ -81,7 +82,7 @@ impl Decoder {
 
     fn reply(&mut self, record: &Record, visit: &mut impl FnMut(&Record, &Event)) {
         for line in self.queue.take() {
-            if let Some(entry) = Record::new(&line)
+            if let Some(entry) = Record::new(&line, &mut self.preamble)
                 && let Some(event) = queued(&entry, entry.envelope().content, Json::default())
             {
                 visit(&entry, &event);

@@ -69,7 +69,10 @@ pub(super) struct Envelope<'a> {
 
 impl<'a> Record<'a> {
     /// Reads as far as it takes to tell the record's kind and find its message. `None` means a malformed line.
-    pub(super) fn new(line: &'a [u8]) -> Option<Self> {
+    ///
+    /// `preamble` has the last record's fields between its first one and the first that mattered.
+    /// They name the session, its folder and its branch, so most records repeat them exactly.
+    pub(super) fn new(line: &'a [u8], preamble: &mut Vec<u8>) -> Option<Self> {
         let mut record = Self {
             line,
             kind: Kind::Other,
@@ -78,6 +81,7 @@ impl<'a> Record<'a> {
         };
         let mut cursor = Cursor::new(line);
         cursor.enter(b'{');
+        skip_preamble(&mut cursor, preamble);
         let mut has_message = false;
         while let Some(key) = cursor.key() {
             match key.name() {
@@ -167,6 +171,29 @@ impl<'a> Record<'a> {
     pub(super) fn envelope(&self) -> &Envelope<'a> {
         self.envelope.get_or_init(|| Box::new(Envelope::new(self.line)))
     }
+}
+
+/// Steps over the fields before the first that tells what the record is.
+fn skip_preamble(cursor: &mut Cursor, preamble: &mut Vec<u8>) {
+    if !skip_plain_field(cursor) {
+        return;
+    }
+    let start = cursor.rest();
+    cursor.skip_fields(preamble);
+    while skip_plain_field(cursor) {}
+    start[..start.len() - cursor.rest().len()].clone_into(preamble);
+}
+
+#[inline(always)]
+fn skip_plain_field(cursor: &mut Cursor) -> bool {
+    let mut ahead = *cursor;
+    let is_plain =
+        ahead.key().is_some_and(|key| !matches!(key.name(), b"type" | b"attachment" | b"message"))
+            && ahead.value().is_some();
+    if is_plain {
+        *cursor = ahead;
+    }
+    is_plain
 }
 
 impl Kind {
