@@ -249,3 +249,37 @@ fn words_cannot_mention_close_break_the_table_or_overflow_the_body() {
     forge.close();
     forge.ci().success().says("No new lesson");
 }
+
+#[test]
+fn a_run_killed_after_any_git_command_is_finished_by_the_next() {
+    let forge = Forge::new();
+    let ann = teammate(&forge);
+    let git = ann.run("sh", &["-c", "command -v git"]).stdout;
+    let git =
+        fs::canonicalize(git.trim().replace("[SANDBOX]", &ann.root.to_string_lossy())).unwrap();
+    let fuse = ann.root.join("fuse");
+    let script = format!(
+        "{git:?} \"$@\"; code=$?\n\
+         if [ -f {fuse:?} ]; then\n\
+           left=$(cat {fuse:?}); echo $((left - 1)) > {fuse:?}\n\
+           [ \"$left\" = 0 ] && kill -9 $PPID\n\
+         fi\n\
+         exit $code"
+    );
+    ann.fake("git", &script);
+    // First while it opens the pull request, then while it adds to it.
+    for rule in [MIGRATIONS, CHANGELOG] {
+        correct(&ann, "deploy", rule, 2);
+        push(&ann);
+        let is_finished = |commands: &usize| {
+            ann.write(&fuse, commands.to_string());
+            forge.analyzer(&ann, &["--pr"]).code == 0
+        };
+        assert!((0..100).find(is_finished).unwrap() > 5);
+        fs::remove_file(&fuse).unwrap();
+        assert_eq!((forge.count(), forge.on_branch(SKILL).matches(rule).count()), (1, 1));
+        assert!(forge.latest("body").contains(rule));
+        assert_eq!(ann.git(&["worktree", "list"]).lines().count(), 1);
+        assert_eq!(ann.git(&["status", "--porcelain"]), "");
+    }
+}
