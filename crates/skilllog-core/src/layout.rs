@@ -11,6 +11,8 @@ pub struct Layout {
     pub config: PathBuf,
     /// Claude Code's `.claude.json`, which holds `skillUsage`.
     pub client_state: PathBuf,
+    /// Where `home` leads if it is a link. Working directories are spelled this way.
+    real_home: Option<PathBuf>,
 }
 
 impl Layout {
@@ -18,7 +20,8 @@ impl Layout {
     pub fn new(home: PathBuf, config: Option<PathBuf>) -> Self {
         let client_state = config.as_ref().unwrap_or(&home).join(".claude.json");
         let config = config.unwrap_or_else(|| home.join(".claude"));
-        Self { home, config, client_state }
+        let real_home = home.canonicalize().ok().filter(|it| *it != home);
+        Self { home, config, client_state, real_home }
     }
 
     /// The client's transcripts.
@@ -55,19 +58,23 @@ impl Layout {
 
     /// `path` as people write it, with `~` for the home folder.
     pub fn abbreviate(&self, path: &Path) -> String {
-        match path.strip_prefix(&self.home) {
-            Ok(rest) => Path::new("~").join(rest).display().to_string(),
-            Err(_) => path.display().to_string(),
+        match self.homes().find_map(|home| path.strip_prefix(home).ok()) {
+            Some(rest) => Path::new("~").join(rest).display().to_string(),
+            None => path.display().to_string(),
         }
     }
 
     /// `text` with `~` for this user's home folder, which may be anywhere.
     /// [`redact`](crate::text::redact) knows only the usual places.
     pub fn without_home(&self, text: &str) -> String {
-        match self.home.parent().and(self.home.to_str()) {
-            Some(home) => replace_folder(text, home.trim_end_matches('/'), "~"),
-            None => text.to_owned(),
-        }
+        let homes = self.homes().filter_map(|home| home.parent().and(home.to_str()));
+        homes.fold(text.to_owned(), |text, home| {
+            replace_folder(&text, home.trim_end_matches('/'), "~")
+        })
+    }
+
+    fn homes(&self) -> impl Iterator<Item = &PathBuf> {
+        self.real_home.iter().chain([&self.home])
     }
 
     /// The path that a person means by `path`, which may begin with `~`.
@@ -86,5 +93,19 @@ mod tests {
         assert_eq!(hide("/data/kim/", "cd /data/kim; cc -I/data/kim/a"), "cd ~; cc -I~/a");
         assert_eq!(hide("/root", "src/root/a /rooted"), "src/root/a /rooted");
         assert_eq!(hide("/", "/a/b"), "/a/b");
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_linked_home_is_known_by_both_names() {
+        let folder = tempfile::tempdir().unwrap();
+        let (real, link) = (folder.path().canonicalize().unwrap(), folder.path().join("link"));
+        let real = real.join("real");
+        std::fs::create_dir(&real).unwrap();
+        std::os::unix::fs::symlink(&real, &link).unwrap();
+        let layout = Layout::new(link.clone(), None);
+        let text = format!("{}/a and {}/b", real.display(), link.display());
+        assert_eq!(layout.without_home(&text), "~/a and ~/b");
+        assert_eq!(layout.abbreviate(&real.join("a")), "~/a");
     }
 }

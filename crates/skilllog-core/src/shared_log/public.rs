@@ -27,22 +27,14 @@ impl<'a> Publisher<'a> {
 
     /// `text` without secrets, this machine's folders, and private skills' commands and paths.
     pub fn text(&self, text: &str) -> String {
-        let mut text = printable(text);
-        // Redaction knows the usual places of a home, but this user's may be anywhere.
-        let mut folders = [
-            (&self.repo.root, "."),
-            (&self.repo.main, "."),
-            (&self.layout.config, "~/.claude"),
-            (&self.layout.home, "~"),
-        ];
-        folders.sort_by_key(|(folder, _)| std::cmp::Reverse(folder.as_os_str().len()));
-        for (folder, short) in folders {
-            if folder.parent().is_some() {
-                text = replace_folder(&text, &folder.to_string_lossy(), short);
-            }
-            if *folder != self.layout.home {
-                text = replace_folder(&text, &self.layout.abbreviate(folder), short);
-            }
+        let mut text = self.layout.without_home(&printable(text));
+        let mut folders =
+            [(&self.repo.root, "."), (&self.repo.main, "."), (&self.layout.config, "~/.claude")]
+                .map(|(folder, short)| (self.layout.abbreviate(folder), short));
+        folders.sort_by_key(|(folder, _)| std::cmp::Reverse(folder.len()));
+        // A repository may be the whole home, or the root.
+        for (folder, short) in folders.iter().filter(|(it, _)| !["~/", "/"].contains(&&**it)) {
+            text = replace_folder(&text, folder, short);
         }
         self.without_private_skills(&redact(&text))
     }
