@@ -130,6 +130,7 @@ fn undo_takes_only_our_line() {
     sandbox.write(&skill, edited);
 
     sandbox.run("skilllog", &["undo", &first]).success();
+    sandbox.run("skilllog", &["undo", &second, "--dry-run"]).exits(1).says("was edited after");
     sandbox.run("skilllog", &["undo", &second]).exits(1).says("was edited after");
     let text = sandbox.read(&skill);
     assert!(text.contains("gently") && text.contains("ISO 8601") && !text.contains(RULE), "{text}");

@@ -81,7 +81,7 @@ pub fn run(args: &Args, host: &Host) -> Result<()> {
             host.printer.line(format_args!("{}\n{described}", style::heading(name)))?;
         }
     }
-    if !args.json {
+    if !args.json && failed < args.files.len() {
         let files = count(args.files.len() - failed, "transcript");
         host.printer.line(format_args!("{} in {files}.", count(total, "correction")))?;
     }

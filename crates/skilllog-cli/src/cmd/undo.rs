@@ -64,11 +64,19 @@ pub fn run(arguments: &Arguments, host: &Host) -> Result<()> {
             changes.iter().copied().filter(|it| Some(it.batch) == batch).collect()
         }
     };
-    let mut undone = Vec::new();
+    let mut undone: Vec<&Change> = Vec::new();
     let mut failed = Vec::new();
     for &change in &chosen {
-        match editor.as_mut().map(|editor| editor.undo(change)).transpose() {
-            Ok(_) => undone.push(change),
+        // A dry run cannot check a change that lies under another of the same command.
+        let is_covered =
+            change.lessons.is_empty() && undone.iter().any(|it| it.skill == change.skill);
+        let result = match &mut editor {
+            Some(editor) => editor.undo(change).map(drop),
+            None if is_covered => Ok(()),
+            None => change::check_undo(&store, change),
+        };
+        match result {
+            Ok(()) => undone.push(change),
             Err(error) => failed.push(
                 anyhow::Error::from(error).context(format!("cannot undo {}", describe(change))),
             ),

@@ -30,10 +30,16 @@ pub(super) fn image_name(bytes: &[u8]) -> String {
 }
 
 impl Images {
-    pub fn open(layout: &Layout) -> Self {
+    pub fn new(layout: &Layout) -> Self {
         let folder = layout.private().join("undo");
-        file::remove_temporaries_in(&folder);
         Self { folder, just_packed: ByName::default(), packed: OnceLock::new() }
+    }
+
+    /// For the editor, which clears away what a killed one left.
+    pub fn open(layout: &Layout) -> Self {
+        let images = Self::new(layout);
+        file::remove_temporaries_in(&images.folder);
+        images
     }
 
     pub fn save(&self, bytes: &[u8]) -> Result<String> {

@@ -79,6 +79,24 @@ pub fn standing(history: &[Change]) -> Vec<&Change> {
     history.iter().filter(|it| it.undoes.is_none() && !undone.contains(it.id())).collect()
 }
 
+/// Fails where [`Editor::undo`] would overwrite someone's later edit, and changes nothing.
+pub fn check_undo(store: &Store, change: &Change) -> Result<()> {
+    plan_undo(store, &Images::new(store.layout()), change, change.timestamp).map(drop)
+}
+
+fn plan_undo(store: &Store, images: &Images, change: &Change, now: Timestamp) -> Result<Plan> {
+    let decisions = store.read::<Decision>()?;
+    let mut accepted = Decision::current(&decisions);
+    accepted.retain(|it| change.lessons.contains(&it.lesson));
+    let refuse = |it: &Decision| it.clone().decided(Verdict::Refused, now.max(it.timestamp));
+    Ok(Plan {
+        skill: change.skill.clone(),
+        summary: format!("undo: {}", change.summary),
+        edits: revert::edits(change, &accepted, images)?,
+        decisions: accepted.into_iter().map(refuse).collect(),
+    })
+}
+
 /// The right to edit skills, which one process has at a time. Read a file after opening this.
 #[derive(Debug)]
 pub struct Editor<'a> {
@@ -161,20 +179,7 @@ impl<'a> Editor<'a> {
 
     /// Takes a change back and refuses its lessons. Later edits by anyone else stay.
     pub fn undo(&mut self, change: &Change) -> Result<Change> {
-        let decisions = self.store.read::<Decision>()?;
-        let accepted: Vec<&Decision> = Decision::current(&decisions)
-            .into_iter()
-            .filter(|it| change.lessons.contains(&it.lesson))
-            .collect();
-        let plan = Plan {
-            skill: change.skill.clone(),
-            summary: format!("undo: {}", change.summary),
-            edits: revert::edits(change, &accepted, &self.images)?,
-            decisions: accepted
-                .into_iter()
-                .map(|it| it.clone().decided(Verdict::Refused, self.now.max(it.timestamp)))
-                .collect(),
-        };
+        let plan = plan_undo(self.store, &self.images, change, self.now)?;
         let pending = self.prepare(plan, Some(change.id.clone()))?;
         Ok(self.commit(vec![pending])?.pop().expect("each plan makes a change"))
     }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde_json::{Map, Value};
+use unicode_normalization::UnicodeNormalization;
 
 use super::public::MAX_FIELD_CHARS;
 use super::{FILE, FOLDER};
@@ -156,9 +157,11 @@ fn checked(mut entry: Evidence) -> Result<Evidence, String> {
     Ok(entry)
 }
 
-/// People type a skill's name with capitals, or take it from the frontmatter.
+/// People type a skill's name with capitals, in full-width letters or with a full stop, or take it
+/// from the frontmatter.
 fn canonical_name(repo: &Repo, typed: &str) -> String {
-    for name in [typed.to_owned(), typed.to_lowercase()] {
+    let plain: String = typed.trim_end_matches(['.', '。']).nfkc().collect();
+    for name in [typed.to_owned(), plain.clone(), plain.to_lowercase()] {
         let Some(file) = catalog::find_in(&repo.root, &name) else { continue };
         let is_skill = file.file_name().is_some_and(|it| it.eq_ignore_ascii_case(FILE_NAME));
         let folder = file.parent().and_then(Path::file_name).and_then(|it| it.to_str());

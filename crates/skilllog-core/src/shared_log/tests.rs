@@ -188,3 +188,13 @@ fn a_linked_log_is_neither_read_nor_written() {
     assert!(share(&machine.store, &[&machine.entry("1", "deploy", "Slow")]).is_err());
     assert_eq!(fs::read_to_string(outside).unwrap(), text);
 }
+
+#[test]
+fn a_name_is_known_however_it_was_typed() {
+    let machine = Machine::new(false);
+    let names = ["/deploy", "Deploy", "deploy.", "ｄｅｐｌｏｙ"];
+    let log = names.map(|name| format!("{{\"skill\":\"{name}\",\"issue\":\"About {name}\"}}\n"));
+    crate::file::replace(&machine.repo.root.join(FILE), log.concat().as_bytes()).unwrap();
+    let skills: Vec<String> = read(&machine.repo).evidence.into_iter().map(|it| it.skill).collect();
+    assert_eq!(skills, ["deploy"; 4]);
+}
