@@ -161,11 +161,6 @@ pub fn remove(bytes: &[u8], id: &str) -> Option<Vec<u8>> {
     Some((0..bytes.len()).filter(is_kept).map(|at| bytes[at]).collect())
 }
 
-/// Whether the skill's own prose is Japanese, so that a lesson for it should be too.
-pub fn is_in_japanese(bytes: &[u8]) -> bool {
-    Outline::of(bytes).is_japanese()
-}
-
 fn check_file(bytes: &[u8]) -> Result<(), Refusal> {
     if bytes.len() > MAX_SKILL_BYTES {
         Err(Refusal::TooLarge)
