@@ -71,12 +71,12 @@ fn an_oversized_line_is_skipped_and_counted() {
 }
 
 #[test]
-fn reading_ahead_gives_the_same_events() {
+fn two_threads_give_the_same_events() {
     let long = prompt(&"long ".repeat(600_000));
     let text = (0..9000)
         .fold(format!("{long}\noops\n"), |text, number| text + &prompt(&number.to_string()) + "\n")
         + &long;
-    let (mut plain, mut ahead) = (Vec::new(), Vec::new());
+    let (mut plain, mut relayed) = (Vec::new(), Vec::new());
     let words =
         |event: &Event| if let Event::Words(words) = event { Some(words.clone()) } else { None };
     assert_eq!(
@@ -84,9 +84,9 @@ fn reading_ahead_gives_the_same_events() {
         1
     );
     assert_eq!(
-        transcript::events_read_ahead(text.as_bytes(), |_, event| ahead.push(words(event)))
+        transcript::events_in_relay(text.as_bytes(), |_, event| relayed.push(words(event)), || {})
             .unwrap(),
         1
     );
-    assert!(plain.len() == 9002 && plain == ahead);
+    assert!(plain.len() == 9002 && plain == relayed);
 }

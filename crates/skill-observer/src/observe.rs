@@ -28,7 +28,7 @@ pub fn observe_in_parts(
     path: &Path,
     layout: &Layout,
     model: &Model,
-    mut take: impl FnMut(Facts),
+    mut take: impl FnMut(Facts) + Send,
 ) -> Result<usize> {
     let (mut resolver, mut facts) = (Resolver::new(layout), Facts::default());
     let reading = reading::read(path, |item| {

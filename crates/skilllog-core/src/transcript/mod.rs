@@ -20,7 +20,7 @@ pub use conversation::{Conversation, Item};
 pub use event::{Arrival, Effect, Event, Stamp, Words};
 pub use turn::{Action, Run, Turn, Work};
 pub use wire::{
-    Call, MAX_LINE_BYTES, Outcome, Record, SavedCall, SavedEdit, Text, events, events_read_ahead,
+    Call, MAX_LINE_BYTES, Outcome, Record, SavedCall, SavedEdit, Text, events, events_in_relay,
 };
 pub use work::head;
 

@@ -2,8 +2,7 @@
 
 use std::io::{self, Read};
 use std::ops::Range;
-use std::sync::{LazyLock, mpsc};
-use std::thread;
+use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 use memchr::{memchr, memrchr};
@@ -17,11 +16,6 @@ pub const MAX_LINE_BYTES: usize = 24 << 20;
 
 /// Small enough to stay in the processor's cache between the read and the scan.
 const CHUNK_BYTES: usize = 64 << 10;
-/// Large enough that handing it to another thread costs little.
-const READ_AHEAD_CHUNK_BYTES: usize = 256 << 10;
-/// The reading thread waits when its batches together have grown to this size, as one long line
-/// makes them do.
-const READ_AHEAD_BYTES: usize = 2 << 20;
 /// A buffer that a long line has grown beyond this is given back.
 const KEPT_BYTES: usize = 1 << 20;
 
@@ -42,50 +36,27 @@ pub fn for_each_record(reader: impl Read, mut visit: impl FnMut(&[u8])) -> io::R
     Ok(splitter.unreadable)
 }
 
-/// As [`for_each_record`], while another thread reads and splits what comes next.
-pub fn for_each_record_read_ahead(
-    reader: impl Read + Send,
-    mut visit: impl FnMut(&[u8]),
-) -> io::Result<usize> {
-    let mut splitter = Splitter::new(reader, READ_AHEAD_CHUNK_BYTES);
-    thread::scope(|scope| {
-        let (send_full, full) = mpsc::channel::<Batch>();
-        let (send_used, used) = mpsc::channel::<Batch>();
-        let reading = thread::Builder::new().spawn_scoped(scope, move || {
-            let mut lent_bytes = 0;
-            loop {
-                let mut batch = Batch::default();
-                while lent_bytes >= READ_AHEAD_BYTES
-                    && let Ok(returned) = used.recv()
-                {
-                    lent_bytes -= returned.buffer.len();
-                    batch = returned;
-                }
-                let has_more = splitter.fill(&mut batch)?;
-                lent_bytes += batch.buffer.len();
-                if !has_more || send_full.send(batch).is_err() {
-                    return Ok(splitter.unreadable);
-                }
-            }
-        })?;
-        for batch in full {
-            batch.records().for_each(&mut visit);
-            // The other thread is gone once it has read everything.
-            let _ = send_used.send(batch);
-        }
-        reading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
-}
-
 /// Some whole lines, and where the records in them are.
 #[derive(Default)]
-struct Batch {
+pub struct Batch {
     buffer: Vec<u8>,
     records: Vec<Range<usize>>,
 }
 
 impl Batch {
-    fn records(&self) -> impl Iterator<Item = &[u8]> {
+    /// Whether a long line has grown the buffer.
+    pub fn is_long(&self) -> bool {
+        self.buffer.len() > KEPT_BYTES
+    }
+
+    pub fn clear(&mut self) {
+        self.records.clear();
+        if self.is_long() {
+            self.buffer = Vec::new();
+        }
+    }
+
+    pub fn records(&self) -> impl Iterator<Item = &[u8]> {
         self.records.iter().map(|range| &self.buffer[range.clone()])
     }
 
@@ -151,24 +122,26 @@ impl Batch {
     }
 }
 
-struct Splitter<R> {
+pub struct Splitter<R> {
     reader: R,
     chunk_bytes: usize,
     /// The start of a line that the last batch did not finish.
     unfinished: Vec<u8>,
-    unreadable: usize,
+    has_ended: bool,
+    pub unreadable: usize,
 }
 
 impl<R: Read> Splitter<R> {
-    fn new(reader: R, chunk_bytes: usize) -> Self {
-        Self { reader, chunk_bytes, unfinished: Vec::new(), unreadable: 0 }
+    pub fn new(reader: R, chunk_bytes: usize) -> Self {
+        Self { reader, chunk_bytes, unfinished: Vec::new(), has_ended: false, unreadable: 0 }
     }
 
     /// Puts the next lines in `batch`, or returns false at the end.
-    fn fill(&mut self, batch: &mut Batch) -> io::Result<bool> {
-        batch.records.clear();
-        if batch.buffer.len() > KEPT_BYTES {
-            batch.buffer = Vec::new();
+    pub fn fill(&mut self, batch: &mut Batch) -> io::Result<bool> {
+        batch.clear();
+        // A file that grows after its end was seen would go on in the middle of a line.
+        if std::mem::replace(&mut self.has_ended, true) {
+            return Ok(false);
         }
         let mut filled = self.unfinished.len();
         batch.buffer.resize(batch.buffer.len().max(self.chunk_bytes), 0);
@@ -195,6 +168,7 @@ impl<R: Read> Splitter<R> {
                 }
                 self.unfinished.extend(&batch.buffer[lines.end..filled]);
                 self.unreadable += batch.add_lines(lines);
+                self.has_ended = false;
                 return Ok(true);
             }
             if filled > MAX_LINE_BYTES {

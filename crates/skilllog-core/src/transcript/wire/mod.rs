@@ -4,6 +4,7 @@ mod json;
 mod lines;
 mod queue;
 mod record;
+mod relay;
 mod search;
 mod speech;
 mod tool;
@@ -15,45 +16,36 @@ pub use lines::MAX_LINE_BYTES;
 use queue::Queue;
 pub use record::Record;
 use record::{Kind, read_blocks};
+pub use relay::events_in_relay;
 pub use tool::{Call, Outcome, SavedCall, SavedEdit, SavedText, Text};
 
 use super::{Arrival, Event};
 
 /// Calls `visit` with each event and its record, in file order. Returns the number of unreadable lines.
 pub fn events(reader: impl Read, mut visit: impl FnMut(&Record, &Event)) -> io::Result<usize> {
-    let mut decoder = Decoder::default();
-    let damaged = lines::for_each_record(reader, |line| decoder.line(line, &mut visit))?;
-    Ok(damaged + decoder.malformed)
-}
-
-/// As [`events`], with a second thread that reads ahead. It pays from a few megabytes on.
-pub fn events_read_ahead(
-    reader: impl Read + Send,
-    mut visit: impl FnMut(&Record, &Event),
-) -> io::Result<usize> {
-    let mut decoder = Decoder::default();
-    let damaged = lines::for_each_record_read_ahead(reader, |line| decoder.line(line, &mut visit))?;
+    let (mut decoder, mut preamble) = (Decoder::default(), Vec::new());
+    let damaged = lines::for_each_record(reader, |line| {
+        decoder.record(Record::new(line, &mut preamble).as_ref(), &mut visit);
+    })?;
     Ok(damaged + decoder.malformed)
 }
 
 #[derive(Default)]
 struct Decoder {
     malformed: usize,
-    preamble: Vec<u8>,
     queue: Queue,
     /// The id of the agent's open question. Only its result is searched for answers.
     question: Vec<u8>,
 }
 
 impl Decoder {
-    fn line(&mut self, line: &[u8], visit: &mut impl FnMut(&Record, &Event)) {
-        match Record::new(line, &mut self.preamble) {
-            Some(record) => self.decode(&record, visit),
-            None => self.malformed += 1,
-        }
-    }
-
-    fn decode<'a>(&mut self, record: &'a Record<'a>, visit: &mut impl FnMut(&Record, &Event)) {
+    /// `None` stands for a malformed line.
+    fn record<'a>(
+        &mut self,
+        record: Option<&'a Record<'a>>,
+        visit: &mut impl FnMut(&Record, &Event),
+    ) {
+        let Some(record) = record else { return self.malformed += 1 };
         let event = match record.kind {
             Kind::Assistant => return self.reply(record, visit),
             Kind::User
@@ -82,7 +74,7 @@ impl Decoder {
 
     fn reply(&mut self, record: &Record, visit: &mut impl FnMut(&Record, &Event)) {
         for line in self.queue.take() {
-            if let Some(entry) = Record::new(&line, &mut self.preamble)
+            if let Some(entry) = Record::new(&line, &mut Vec::new())
                 && let Some(event) = queued(&entry, entry.envelope().content, Json::default())
             {
                 visit(&entry, &event);
