@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::Deserialize;
 use skilllog_core::job::Job;
+use skilllog_core::observation::Resolver;
 use skilllog_core::transcript::history;
 use skilllog_detector::Model;
 use skilllog_host::hook::{self, REINSTALL};
@@ -42,12 +43,13 @@ fn observe_session(host: &Host) -> Result<String> {
         return Ok("the session left no transcript".to_owned());
     };
     let (store, model) = (host.store()?, Model::built_in());
+    let resolver = Resolver::new(&host.layout);
     let mut saves = Vec::new();
     let mut save = |facts: Facts| saves.push(facts.save(&store));
-    observe_in_parts(&path, &host.layout, &model, &mut save)?;
+    observe_in_parts(&path, &resolver, &model, &mut save)?;
     for entry in history::list(&history::subagent_folder(&path)).0 {
         // A subagent's file that cannot be read is left to the sweep, which reports it.
-        let _ = observe_in_parts(&entry.path, &host.layout, &model, &mut save);
+        let _ = observe_in_parts(&entry.path, &resolver, &model, &mut save);
     }
     let mut total = Saved::default();
     for saved in saves {

@@ -51,7 +51,7 @@ pub struct Outcome {
 pub fn record(store: &Store, outcome: &Outcome) -> Result<()> {
     store.create()?;
     let bytes = serde_json::to_vec(outcome).expect("an outcome is plain data");
-    file::replace_unsynced(&path(store, outcome.job), &bytes)
+    file::replace_padded(&path(store, outcome.job), &bytes)
 }
 
 /// How `job` last ended, if it ever ran.

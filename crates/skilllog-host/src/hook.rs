@@ -1,11 +1,12 @@
 //! What the two hook commands share: reading the client's payload, and never failing aloud.
 
+use std::env;
+use std::io::{self, BufReader, Read};
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::mpsc;
-use std::time::Duration;
-use std::{env, io, thread};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde::de::DeserializeOwned;
 
 use crate::{Hint, failure};
@@ -22,16 +23,25 @@ pub fn is_inside_harvester() -> bool {
 }
 
 /// Reads one JSON value. The client may leave stdin open, so this cannot wait for its end.
-pub fn payload<T: DeserializeOwned + Send + 'static>() -> Result<T> {
-    let read = || {
-        let (sender, receiver) = mpsc::channel();
-        thread::Builder::new().spawn(move || {
-            let mut input = serde_json::Deserializer::from_reader(io::stdin().lock());
-            sender.send(T::deserialize(&mut input)).is_ok()
-        })?;
-        anyhow::Ok(receiver.recv_timeout(PAYLOAD_DEADLINE).context("none came in time")??)
-    };
-    read().context("cannot read the hook's input").hint(REINSTALL)
+pub fn payload<T: DeserializeOwned>() -> Result<T> {
+    let stdin = BufReader::new(StdinUntil(Instant::now() + PAYLOAD_DEADLINE));
+    T::deserialize(&mut serde_json::Deserializer::from_reader(stdin))
+        .context("cannot read the hook's input")
+        .hint(REINSTALL)
+}
+
+/// Standard input, which fails from a given moment on.
+struct StdinUntil(Instant);
+
+impl Read for StdinUntil {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let (stdin, left) = (io::stdin(), self.0.saturating_duration_since(Instant::now()));
+        let timeout = Timespec::try_from(left).map_err(io::Error::other)?;
+        if left.is_zero() || poll(&mut [PollFd::new(&stdin, PollFlags::IN)], Some(&timeout))? == 0 {
+            return Err(io::Error::new(io::ErrorKind::TimedOut, "none came in time"));
+        }
+        Ok(rustix::io::read(&stdin, buffer)?)
+    }
 }
 
 /// Runs `work`, turning a panic into an error and printing nothing about it.

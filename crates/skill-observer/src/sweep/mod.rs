@@ -11,6 +11,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 use serde::Serialize;
 use skilllog_core::job::Job;
+use skilllog_core::observation::Resolver;
 use skilllog_core::store::Store;
 use skilllog_core::text;
 use skilllog_core::transcript::history::{self, Entry};
@@ -19,7 +20,7 @@ use skilllog_host::{Host, count, failure};
 
 use self::cache::Swept;
 use crate::facts::{Facts, Saved};
-use crate::observe;
+use crate::observe::observe_with;
 
 /// A sweep that ends sooner than this shows no progress bar.
 const PROGRESS_DELAY: Duration = Duration::from_millis(200);
@@ -133,9 +134,9 @@ fn observe_all(entries: &[Entry], store: &Store) -> Vec<skilllog_core::Result<(F
         ProgressStyle::with_template("Reading transcripts {wide_bar} {bytes}/{total_bytes}");
     let progress = ProgressBar::new(entries.iter().map(|entry| entry.bytes).sum())
         .with_style(style.expect("the template is valid"));
-    let done = AtomicU64::new(0);
+    let (done, resolver) = (AtomicU64::new(0), Resolver::new(store.layout()));
     let observe_one = |entry: &Entry| {
-        let result = observe(&entry.path, store.layout(), &Model::built_in());
+        let result = observe_with(&entry.path, &resolver, &Model::built_in());
         let bytes = done.fetch_add(entry.bytes, Ordering::Relaxed) + entry.bytes;
         if progress.elapsed() > PROGRESS_DELAY {
             progress.set_position(bytes);

@@ -13,6 +13,8 @@ use crate::{At, Result};
 
 /// The most links that are followed; a longer chain is taken for a loop and fails to open.
 const MAX_LINKS: usize = 40;
+/// A disk writes this much whole or not at all. A longer file is never written over.
+const UNTORN_BYTES: usize = 512;
 
 /// The file's bytes, or `None` if there is no such file.
 pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
@@ -51,6 +53,23 @@ pub fn update(path: &Path, bytes: &[u8]) -> Result<()> {
 /// As [`replace`], without waiting for the disk: for files that a power cut may take.
 pub fn replace_unsynced(path: &Path, bytes: &[u8]) -> Result<()> {
     write_through_temporary(path, bytes, Care::Unsynced).at("write", path)
+}
+
+/// As [`replace_unsynced`], for a short text whose readers ignore spaces at its end.
+///
+/// A text that fits is written over the old one in a single call. Renaming makes some file systems
+/// go to the disk, which would be a good part of a hook's time.
+pub fn replace_padded(path: &Path, bytes: &[u8]) -> Result<()> {
+    let opened = File::options().write(true).open(path);
+    match opened.and_then(|file| Ok((file.metadata()?.len() as usize, file))) {
+        Ok((length, mut file)) if (bytes.len()..=UNTORN_BYTES).contains(&length) => {
+            remove_temporary(path);
+            let mut padded = bytes.to_vec();
+            padded.resize(length, b' ');
+            file.write_all(&padded).at("write", path)
+        }
+        _ => replace_unsynced(path, bytes),
+    }
 }
 
 /// As [`replace`], and only the owner may read the result.
@@ -171,6 +190,17 @@ mod tests {
         assert!(link.is_symlink());
         assert_eq!(fs::read(&target).unwrap(), b"new");
         assert_eq!(fs::metadata(&target).unwrap().permissions().mode() & 0o777, 0o750);
+    }
+
+    #[test]
+    fn a_padded_text_leaves_nothing_of_the_last() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("new/file");
+        let long = "x".repeat(UNTORN_BYTES + 1);
+        for (text, expected) in [("one", "one"), ("2", "2  "), (&long, &long), ("four", "four")] {
+            replace_padded(&path, text.as_bytes()).unwrap();
+            assert_eq!(fs::read_to_string(&path).unwrap(), expected);
+        }
     }
 
     #[test]

@@ -5,6 +5,7 @@
 mod tree;
 
 use std::path::PathBuf;
+use std::sync::Mutex;
 
 use rustc_hash::FxHashMap;
 
@@ -27,7 +28,7 @@ const EDITED_FILES: usize = 5;
 pub struct Resolver<'a> {
     layout: &'a Layout,
     /// The skill, and the project that it was used in.
-    known: FxHashMap<Mention, (Resolved, PathBuf)>,
+    known: Mutex<FxHashMap<Mention, (Resolved, PathBuf)>>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -39,26 +40,31 @@ struct Mention {
 
 impl<'a> Resolver<'a> {
     pub fn new(layout: &'a Layout) -> Self {
-        Self { layout, known: FxHashMap::default() }
+        Self { layout, known: Mutex::default() }
     }
 
     /// The fact for a run, unless no skill could have its name.
-    pub fn run(&mut self, run: &transcript::Run) -> Option<Run> {
+    pub fn run(&self, run: &transcript::Run) -> Option<Run> {
         let cwd = run.stamp.cwd.clone().unwrap_or_default();
         let mention = Mention { name: run.name.clone(), directory: run.directory.clone(), cwd };
-        let (skill, project) = self.known.entry(mention).or_insert_with_key(|it| {
-            (
-                catalog::resolve(self.layout, &it.name, it.directory.as_deref(), &it.cwd),
-                repo::project_of(&it.cwd),
-            )
-        });
+        let mut known = self.known.lock().expect("no other thread has panicked");
+        let (skill, project) = known
+            .entry(mention)
+            .or_insert_with_key(|it| {
+                (
+                    catalog::resolve(self.layout, &it.name, it.directory.as_deref(), &it.cwd),
+                    repo::project_of(&it.cwd),
+                )
+            })
+            .clone();
+        drop(known);
         catalog::is_valid_name(&skill.name).then(|| Run {
             id: id::of(&["run", &run.key]),
             timestamp: run.stamp.timestamp,
-            skill: skill.name.clone(),
-            scope: skill.scope.clone(),
-            project: project.clone(),
-            file: skill.file.clone(),
+            skill: skill.name,
+            scope: skill.scope,
+            project,
+            file: skill.file,
             task: excerpt(&redact(&run.task), TASK_CHARS),
             session_id: run.stamp.session_id.clone(),
             uuid: run.stamp.uuid.clone().unwrap_or_default(),

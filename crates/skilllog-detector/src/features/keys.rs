@@ -43,7 +43,7 @@ impl Keys {
 
     /// The share of these keys that `other` has too, lessened when they are very few.
     pub fn share_in(&self, other: &Self) -> f32 {
-        let both = self.bits.iter().zip(other.bits).map(|(ours, theirs)| ours & theirs);
+        let both = self.bits.iter().zip(&other.bits).map(|(ours, theirs)| ours & theirs);
         let shared: u32 = both.filter(|word| *word != 0).map(u64::count_ones).sum();
         shared as f32 / (self.count + 2) as f32
     }
