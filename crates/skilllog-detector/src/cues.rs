@@ -32,7 +32,8 @@ classes! {
         Remove, Revise, Excess, Dislike, WhyYou, Why, Told, YouDid, Should, Leading, But, Hesitate,
         Angry, Again, Rule, Custom, Damage, Reminder, Only, Tried, Yes, Praise, Proceed, Ship, Task,
         Inquire, Check, ThirdParty, OwnSlip, IDid, Suggest, Form, Looks, Process, Use, Negation,
-        Standing, Personal, Ban, Repeated, Appeal,
+        Standing, Personal, Ban, Repeated, Appeal, Supposed, Aside, Harmless,
+        ForNow,
     }
 }
 

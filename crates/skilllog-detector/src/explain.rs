@@ -93,7 +93,6 @@ fn speaker(source: Source) -> &'static str {
         Source::Before => "the agent's previous message",
         Source::Reply | Source::ReplyOpening | Source::Admission => "the agent's reply",
         Source::Thinking => "the agent's thinking",
-        Source::Run => "the skill's name",
         _ => "the turn",
     }
 }

@@ -1,11 +1,12 @@
 //! Reads the weights in place and scores turns with them.
 
 use skilllog_core::fact::Category;
-use skilllog_core::transcript::{Arrival, Turn};
+use skilllog_core::transcript::{Arrival, Turn, Words};
 
-use crate::cues::Lexicon;
+use crate::cues::{Lexicon, Person};
 use crate::features::{self, Feature, Features, Lexicons, Signal, Suspect};
 use crate::table::{Cell, Table, combine, key_of};
+use crate::verdict::STATED_RULE_BYTES;
 use crate::{Correction, Scores, Thresholds};
 
 /// Opens a weights file. It changes with the layout.
@@ -110,9 +111,28 @@ impl<'a> Model<'a> {
             category: CATEGORIES
                 [argmax((0..CATEGORIES.len()).map(of_category)).unwrap_or_default()],
             reusable: sigmoid(dot(self.reusable, features.exchange())),
+            rule: self.stated_rule(turn, features),
             said: self.lexicons.person.classes(features::own_words(turn)),
             bytes: turn.words.text.len(),
         }
+    }
+
+    /// Judges each sentence that states a rule by itself, because the rest of a turn is mostly about the task at hand.
+    fn stated_rule(&self, turn: &Turn, features: &Features) -> f32 {
+        if !features.said.has(Person::Standing) || turn.words.text.len() > STATED_RULE_BYTES {
+            return 0.0;
+        }
+        let reusable = |sentence: &str| {
+            let words = Words { text: sentence.to_owned(), ..Words::default() };
+            let alone = Turn { words, ..turn.clone() };
+            sigmoid(dot(self.reusable, Features::new(&alone, self.lexicons).exchange()))
+        };
+        let sentences = turn.words.text.split_inclusive(['.', '!', '?', '\n', '。', '！', '？']);
+        let states_rule = |sentence: &&str| {
+            let said = self.lexicons.person.classes(sentence);
+            said.has(Person::Standing) && !said.has(Person::ForNow)
+        };
+        sentences.filter(states_rule).map(reusable).fold(0.0, f32::max)
     }
 
     /// The log-odds that `turn` is a correction.

@@ -113,6 +113,14 @@ fn only_a_standing_rule_or_damage_is_high() {
         "I'm sorry, restoring it from the backup."
     ));
     assert!(is_high("No, do not push to main, open a PR", "You're right, I'll use a branch."));
+    assert!(is_high(
+        "No, the banner is still the wrong colour and the page jumps when it loads. Standing orders: never commit to main.",
+        "You're right, fixing the banner."
+    ));
+    assert!(is_high("No. I never want you to use sudo", "You're right, sorry."));
+    assert!(is_high("Make sure you don't commit .env files, ever", "You're right, sorry."));
+    assert!(!is_high("no, don't commit yet", "You're right, sorry."));
+    assert!(!is_high("いや、まだコミットしないで", "失礼しました。"));
     assert!(!is_high("That's wrong, the port is 8081", "You're right, fixing it."));
     assert!(!is_high("still broken, the page never loads", "Let me dig deeper."));
 }
@@ -131,6 +139,46 @@ fn a_skill_is_not_blamed_for_later_work() {
     ];
     assert_eq!(Model::built_in().judge(&last_turn(&lines)).map(|it| it.run), Some(None));
     assert_eq!(Model::built_in().judge_runs(&last_turn(&lines)), None);
+}
+
+#[test]
+fn an_answer_keeps_a_skill_in_charge_and_a_new_request_does_not_in_any_script() {
+    let blamed = |skill, between: &str| {
+        let between = format!("> {between}");
+        let lines = [skill, "Done.", &between, "Done.", "> No, that's wrong", "You're right."];
+        Model::built_in().judge(&last_turn(&lines)).unwrap().run.is_some()
+    };
+    for answer in ["yes please", "2", "はい、お願いします", "好的，继续"] {
+        assert!(blamed("/release", answer), "{answer}");
+    }
+    for request in ["sort the list by date", "一覧を日付順に並べて", "목록을 날짜순으로 정렬해줘"]
+    {
+        assert!(!blamed("/release", request), "{request}");
+        assert!(blamed("/implement-plan", request), "{request}");
+    }
+}
+
+#[test]
+fn a_blank_first_text_does_not_hide_the_reply() {
+    let confidence = |reply: &[&str]| {
+        let turn =
+            last_turn(&[&["/deploy", "Deployed.", "> That's the wrong cluster"], reply].concat());
+        Model::built_in().judge(&turn).unwrap().confidence
+    };
+    assert_eq!(confidence(&["\n\n", "You're right."]), confidence(&["You're right."]));
+}
+
+#[test]
+fn a_cue_inside_a_longer_word_does_not_count() {
+    use crate::cues::Person::{Angry, Dislike, Forbid, Standing, Unwanted, WhyYou};
+    for text in [
+        "本番において必要なんですが、急ぎではないです",
+        "파일별로 절대 경로가 통과해",
+        "要不要合并以后再发布",
+    ] {
+        let said = Model::built_in().lexicons.person.classes(text);
+        assert!(!said.any(&[Angry, Dislike, Forbid, Standing, Unwanted, WhyYou]), "{text}");
+    }
 }
 
 #[test]

@@ -25,6 +25,8 @@ pub struct Scores {
     pub run: Option<(usize, f32)>,
     pub category: Category,
     pub reusable: f32,
+    /// The highest `reusable` of a sentence that states a rule, when it is read alone. Zero if there is none.
+    pub rule: f32,
     /// The cue classes in the person's own words, without what they pasted.
     pub said: Classes,
     /// The size of those words.
@@ -35,18 +37,17 @@ pub struct Scores {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Thresholds {
     pub correction: f32,
-    /// Of being a correction and the run's fault.
+    /// Of being a correction, times the square of that of being the run's fault.
     pub run: f32,
     /// Of being a correction and reusable.
     pub reusable: f32,
 }
 
-/// One high entry makes a proposal by itself, so it takes both the words and the model. These are the least
-/// probabilities of being reusable for words that state a rule ("from now on"), and for words that imply one.
-const STATED_RULE: f32 = 0.2;
-const IMPLIED_RULE: f32 = 0.3;
+/// One high entry makes a proposal by itself, so it takes both the words and the model. This is the least
+/// probability of being reusable for a sentence that states a rule ("from now on"), or a turn that implies one.
+const LIKELY_RULE: f32 = 0.3;
 /// A longer turn is a specification or an unmarked paste, and its "never" or "do not" holds for that task alone.
-const STATED_RULE_BYTES: usize = 500;
+pub(crate) const STATED_RULE_BYTES: usize = 600;
 const IMPLIED_RULE_BYTES: usize = 240;
 /// A correction that is less likely is of low severity, unless it is reusable, and is high only by a stated rule.
 const SURE: f32 = 0.6;
@@ -58,7 +59,8 @@ impl Thresholds {
             return None;
         }
         let high = is_high(scores);
-        let reusable = high || confidence * scores.reusable >= self.reusable;
+        let lasts = !scores.said.has(Person::ForNow);
+        let reusable = high || lasts && confidence * scores.reusable >= self.reusable;
         let severity = match high {
             true => Severity::High,
             false if reusable || confidence >= SURE => Severity::Medium,
@@ -70,16 +72,16 @@ impl Thresholds {
 
     /// The `index` of the `likeliest` run, if it is likely enough to be at fault.
     pub(crate) fn blame(&self, correction: f32, likeliest: Option<(usize, f32)>) -> Option<usize> {
-        likeliest.filter(|(_, blame)| correction * blame >= self.run).map(|(run, _)| run)
+        // How long a skill stays in charge differs much between people, so a doubt about the run counts twice.
+        likeliest.filter(|(_, blame)| correction * blame * blame >= self.run).map(|(run, _)| run)
     }
 }
 
-fn is_high(&Scores { said, bytes, correction, reusable, .. }: &Scores) -> bool {
-    let states_rule =
-        said.has(Person::Standing) && bytes <= STATED_RULE_BYTES && reusable >= STATED_RULE;
-    // A ban, an appeal to the project's rules, or a fault that keeps coming back.
-    let hints = said.any(&[Person::Ban, Person::Appeal, Person::Repeated])
+fn is_high(&Scores { said, bytes, correction, reusable, rule, .. }: &Scores) -> bool {
+    // A lasting ban, an appeal to the project's rules, or a fault that keeps coming back.
+    let hints = said.has(Person::Ban) && !said.has(Person::ForNow)
+        || said.any(&[Person::Appeal, Person::Repeated])
         || said.has(Person::Again) && said.has(Person::Omitted);
-    let implies_rule = hints && bytes <= IMPLIED_RULE_BYTES && reusable >= IMPLIED_RULE;
-    states_rule || correction >= SURE && (implies_rule || said.has(Person::Damage))
+    let implies_rule = hints && bytes <= IMPLIED_RULE_BYTES && reusable >= LIKELY_RULE;
+    rule >= LIKELY_RULE || correction >= SURE && (implies_rule || said.has(Person::Damage))
 }

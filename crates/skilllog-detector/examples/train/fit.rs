@@ -24,18 +24,19 @@ const MIN_WEIGHT: f32 = 0.03;
 /// The signal that only model-written examples have.
 const MODEL_WRITTEN: &str = "model-written";
 /// What a model-written example counts for beside a real turn. They count in full for the category.
-const WRITTEN_WEIGHT: f32 = 0.3;
+const WRITTEN_WEIGHT: f32 = 0.5;
 /// The network's share in the log-odds of a correction. The linear weights have the rest.
 const NETWORK_SHARE: f32 = 0.55;
 /// Each n-gram is taken to have been seen this many more times, at the usual rate, so that rare ones lean little.
 const PRIOR_SIGHTINGS: f32 = 4.0;
 
-const WORDING: Spreads = Spreads { grams: [2.7, 1.8, 1.0], cues: [0.0, 0.0], others: 0.4 };
+const WORDING: Spreads = Spreads { grams: [3.5, 1.8, 1.0], cues: [0.0, 0.0], others: 0.4 };
 const REUSABLE: Spreads = Spreads { grams: [1.0, 0.5, 0.0], cues: [0.5, 0.4], others: 0.25 };
 const CATEGORY: Spreads = Spreads { grams: [2.0, 1.3, 0.0], cues: [0.45, 0.2], others: 0.15 };
 /// Wide enough not to hold back a bias.
 const FIXED_SPREAD: f32 = 2.0;
-const BLAME_SPREAD: f32 = 0.55;
+/// The signals about a run have one weight in common, and this is how far each may stray from it.
+const BLAME_SPREAD: f32 = 0.2;
 
 /// The compiled lexicons.
 pub struct Cues {
@@ -251,17 +252,25 @@ fn fit_category(answers: &[Answer<usize>], shared: &FxHashSet<u32>) -> BTreeMap<
 
 /// The last option, which has no features, is that no run is at fault.
 fn fit_blame(answers: &[Answer<Option<&str>>]) -> BTreeMap<u32, f32> {
+    let common = |sum| Signal::new(Source::Run, "all signals", sum).feature;
+    let bias = Signal::new(Source::Run, features::BIAS, 1.0).feature;
+    let option = |suspect: &Suspect| {
+        let signals = suspect.signals.iter().filter(|it| !it.is_bias()).map(|it| it.feature);
+        let sum = signals.clone().map(|it| it.value).sum();
+        let fixed = [(bias, FIXED_SPREAD), (common(sum), FIXED_SPREAD)];
+        signals.map(|it| (it, BLAME_SPREAD)).chain(fixed).collect()
+    };
     let choice = |&(sample, uuid): &Answer<Option<&str>>| {
         let suspects = &sample.suspects;
         let chosen =
             suspects.iter().position(|it| uuid.is_some() && it.run.stamp.uuid.as_deref() == uuid);
-        let option = |suspect: &Suspect| {
-            suspect.signals.iter().map(|it| (it.feature, BLAME_SPREAD)).collect()
-        };
         let options = suspects.iter().map(option).chain([Vec::new()]).collect();
         Choice { options, chosen: chosen.unwrap_or(suspects.len()), weight: 1.0 }
     };
-    linear::fit(&answers.iter().map(choice).collect::<Vec<_>>())
+    let mut weights = linear::fit(&answers.iter().map(choice).collect::<Vec<_>>());
+    let common = weights.remove(&common(0.0).key).unwrap_or_default();
+    weights.iter_mut().filter(|(key, _)| **key != bias.key).for_each(|(_, own)| *own += common);
+    weights
 }
 
 fn weights_table(weights: impl IntoIterator<Item = (u32, f32)>) -> Vec<Cell> {

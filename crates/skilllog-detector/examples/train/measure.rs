@@ -11,11 +11,7 @@ use crate::corpus::{Case, Corpus};
 /// Thresholds are tried in steps of one in this many.
 const STEPS: usize = 100;
 /// A threshold is rated together with this many neighbours on each side, so that a lucky one does not win.
-const SMOOTHING: usize = 5;
-
-/// What recall counts for beside precision when runs are blamed. A wrong blame costs the user more than a missed
-/// correction, which tends to come again.
-const RUN_RECALL: f32 = 0.7;
+const SMOOTHING: usize = 8;
 
 /// Chooses from `scores`, which are by position in the corpus.
 pub fn choose_thresholds(corpus: &Corpus, scores: &[(usize, Scores)]) -> Thresholds {
@@ -26,10 +22,10 @@ pub fn choose_thresholds(corpus: &Corpus, scores: &[(usize, Scores)]) -> Thresho
         Figures::new(corpus, &owners, &verdicts.collect::<Vec<_>>())
     };
     let correction =
-        best(|correction| measure(Thresholds { correction, ..Thresholds::default() }).turns.f(1.0));
+        best(|correction| measure(Thresholds { correction, ..Thresholds::default() }).turns.f1());
     let base = Thresholds { correction, ..Thresholds::default() };
-    let run = best(|run| measure(Thresholds { run, ..base }).runs.f(RUN_RECALL));
-    let reusable = best(|reusable| measure(Thresholds { reusable, ..base }).reusable.f(1.0));
+    let run = best(|run| measure(Thresholds { run, ..base }).runs.f1());
+    let reusable = best(|reusable| measure(Thresholds { reusable, ..base }).reusable.f1());
     Thresholds { correction, run, reusable }
 }
 
@@ -123,12 +119,8 @@ impl Counts {
         self.right += usize::from(right == Some(true));
     }
 
-    /// The F-score in which recall counts `beta` times as much as precision.
-    fn f(&self, beta: f32) -> f32 {
-        ratio(
-            (1.0 + beta * beta) * self.right as f32,
-            beta * beta * self.real as f32 + self.found as f32,
-        )
+    fn f1(&self) -> f32 {
+        ratio(2.0 * self.right as f32, (self.real + self.found) as f32)
     }
 }
 
@@ -140,7 +132,7 @@ impl fmt::Display for Counts {
         write!(
             formatter,
             "precision {precision:.3} recall {recall:.3} F1 {:.3} ({found} found, {real} true)",
-            self.f(1.0)
+            self.f1()
         )
     }
 }

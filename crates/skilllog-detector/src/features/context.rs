@@ -2,7 +2,7 @@
 
 use skilllog_core::transcript::{Action, Arrival, Effect, Turn, Work, head};
 
-use super::{Adder, Keys, Passage, Signal, Source, WORDS_HEAD_BYTES, file_name, tokens};
+use super::{Adder, Keys, Passage, Signal, Source, WORDS_HEAD_BYTES, file_name, replies, tokens};
 use crate::tokens::tokenize;
 
 /// Only this many calls on each side of the words are described one by one.
@@ -25,8 +25,8 @@ pub(super) fn add(signals: &mut Vec<Signal>, turn: &Turn, words: &[Passage], clo
     add.flag("the agent was in mid-work", !before.ended_with_text);
     add.flag("a skill was under way", before.run.is_some());
     add.count("length of the agent's message", before.closing.len().min(3000), 60);
-    add.count("length of the reply", after.opening.first().map_or(0, String::len), 60);
-    add.flag("no reply", after.opening.is_empty());
+    add.count("length of the reply", replies(turn).next().map_or(0, str::len), 60);
+    add.flag("no reply", replies(turn).next().is_none());
     add.flag("the agent thought first", !after.thinking.is_empty());
     add.count("calls before", before.calls, 20);
     add.count("calls after", after.calls, 20);
@@ -112,7 +112,7 @@ pub(super) fn edits(actions: &[Action]) -> Vec<&str> {
         .collect()
 }
 
-pub(super) fn names_any(text: &str, paths: &[&str]) -> bool {
+fn names_any(text: &str, paths: &[&str]) -> bool {
     text.contains('.')
         && paths
             .iter()

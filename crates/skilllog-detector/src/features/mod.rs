@@ -29,7 +29,7 @@ const OPENING_TOKENS: usize = 7;
 const GRAM_DAMPING: f32 = 8.0;
 
 /// The name of the signal that always holds.
-const BIAS: &str = "bias";
+pub const BIAS: &str = "bias";
 
 /// Where a feature comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -111,8 +111,7 @@ impl<'a> Features<'a> {
         };
         let words = words(turn);
         let before = [Passage::new(tail(&turn.before.closing, AGENT_BYTES))];
-        let reply = turn.after.opening.first().map_or("", |text| text.trim_start());
-        let reply = [Passage::new(head(reply, AGENT_BYTES))];
+        let reply = reply(turn);
         let thinking = [Passage::new(head(&turn.after.thinking, AGENT_BYTES))];
 
         let (person, agent) = ((lexicons.person, Person::NAMES), (lexicons.agent, Agent::NAMES));
@@ -223,6 +222,19 @@ fn words(turn: &Turn) -> Vec<Passage<'_>> {
         rest => tail(rest, WORDS_TAIL_BYTES),
     };
     vec![Passage::new(start), Passage::new(rest)]
+}
+
+/// The agent's first texts after the words. Some models open with a blank one.
+fn replies(turn: &Turn) -> impl Iterator<Item = &str> {
+    turn.after.opening.iter().map(|text| text.trim_start()).filter(|text| !text.is_empty())
+}
+
+/// The parts of the reply that are read. After a short "let me look", the next text tells what the agent found.
+fn reply(turn: &Turn) -> [Passage<'_>; 2] {
+    let mut texts = replies(turn);
+    let first = head(texts.next().unwrap_or_default(), AGENT_BYTES);
+    let next = head(texts.next().unwrap_or_default(), AGENT_BYTES - first.len());
+    [first, next].map(Passage::new)
 }
 
 fn tokens<'a>(passages: &'a [Passage]) -> impl Iterator<Item = &'a Token> {

@@ -12,7 +12,7 @@ pub const OBJECTIONS: &[Person] = &[
     WhyYou, Told, Angry, Leading, Ban, Repeated,
 ];
 /// The classes that ask for new work.
-pub const REQUESTS: &[Person] = &[Ship, Task, Check];
+const REQUESTS: &[Person] = &[Ship, Task, Check];
 const ASSENTS: &[Person] = &[Yes, Praise, Proceed, Inquire];
 const ADMISSIONS: &[Agent] = &[Agent::Concede, Agent::Apology, Agent::Confess, Agent::Catch];
 
@@ -85,6 +85,11 @@ pub(super) fn add(
         question && (names_files || elliptical && (said.has(Reminder) || bytes < FEW_BYTES));
     add.flag("little but file names", names_files);
     add.flag("a terse reminder", reminds);
+    // They send work back the same way: "title in English".
+    add.flag(
+        "a terse order about form",
+        elliptical && bytes < FEW_BYTES && said.has(Form) && !asked,
+    );
 
     let nudges = bytes < FEW_BYTES && said.any(&[Proceed, Yes]) && !said.any(OBJECTIONS);
     add.flag(
