@@ -124,7 +124,8 @@ pub fn project_of(folder: &Path) -> PathBuf {
     // A worktree that was removed is still known by its place inside the main checkout.
     let text = folder.to_string_lossy();
     let slashed = text.replace('\\', "/");
-    let worktrees = ["/.claude/worktrees/", "/.worktrees/"].iter().find_map(|it| slashed.find(it));
+    let worktrees =
+        ["/.claude/worktrees/", "/.worktrees/", "/.git/"].iter().find_map(|it| slashed.find(it));
     worktrees.map_or_else(|| folder.to_owned(), |at| project_of(Path::new(&text[..at])))
 }
 

@@ -107,6 +107,7 @@ fn a_directory_that_is_gone_still_tells_the_scope() {
         ("qa", "/Users/ann/app/.claude/skills/qa", "project:/Users/ann/app qa"),
         ("qa", r"D:\app\.claude\skills\qa", r"project:D:\app qa"),
         ("qa", "/gone/app/.claude/worktrees/fix/.claude/skills/qa", "project:/gone/app qa"),
+        ("qa", "/gone/app/.git/wt/fix/.claude/skills/qa", "project:/gone/app qa"),
         ("plan", r"C:\Users\a\.claude\plugins\cache\m\tool\1.0\skills\plan", "plugin tool:plan"),
         ("plan", "/gone/config/plugins/cache/tool/1.0/skills/plan", "plugin tool:plan"),
         ("tool:alias", "/gone/checkout/skills/plan", "plugin tool:plan"),
