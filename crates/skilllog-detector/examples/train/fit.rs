@@ -19,7 +19,7 @@ use crate::network;
 /// An n-gram that fewer owners used is somebody's vocabulary, and gets no weight.
 const MIN_OWNERS: usize = 2;
 /// Smaller weights are left out, to keep the tables small.
-const MIN_WEIGHT: f32 = 0.03;
+const MIN_WEIGHT: f32 = 0.05;
 
 /// The signal that only model-written examples have.
 const MODEL_WRITTEN: &str = "model-written";
