@@ -145,7 +145,11 @@ impl<'a> Lesson<'a> {
         } else if self.was_refused {
             self.votes >= 2 * threshold
         } else {
-            self.votes >= threshold || self.severity == Severity::High
+            // Where the detector was unsure of every entry, they may be a task that was typed twice.
+            let is_doubtful =
+                |it: &&Evidence| it.severity == Severity::Low && it.confidence.is_some();
+            let needed = threshold + usize::from(self.evidence.iter().all(is_doubtful));
+            self.votes >= needed || self.severity == Severity::High
         }
     }
 }

@@ -73,6 +73,15 @@ fn shared_fault_words_are_no_shared_topic() {
 }
 
 #[test]
+fn entries_that_the_detector_doubts_need_one_more_run() {
+    let doubtful =
+        |run| Evidence { severity: Severity::Low, confidence: Some(0.4), ..said(run, MIGRATE) };
+    assert_eq!(proposals(&[doubtful(1), doubtful(2)], &[]), NONE);
+    assert_eq!(proposals(&[doubtful(1), said(2, MIGRATE)], &[]), [MIGRATE]);
+    assert_eq!(proposals(&[1, 2, 3].map(doubtful), &[]), [MIGRATE]);
+}
+
+#[test]
 fn one_high_entry_is_enough() {
     assert_eq!(
         proposals(&[Evidence { severity: Severity::High, ..said(1, MIGRATE) }], &[]),

@@ -9,7 +9,7 @@ const MAX_BAN_WORDS: usize = 6;
 #[rustfmt::skip]
 const FILLERS: &[&str] = &[
     "no,", "no -", "no —", "no:", "nope", "nah", "yes", "yeah", "yep", "ok", "okay", "hmm", "hm", "um", "ugh", "oh", "hey",
-    "wait", "well", "so", "and", "but", "then", "also", "now", "again", "actually", "please", "pls", "just", "maybe", "note:",
+    "wait", "well", "so", "and", "but", "then", "also", "similarly", "likewise", "btw", "anyway", "now", "again", "actually", "please", "pls", "just", "maybe", "note:",
     "i think", "i guess", "sorry", "thanks", "from now on", "going forward", "in future", "in the future", "next time",
     "remember,", "remember:", "remember that", "i told you to", "i said", "like i said", "as i said", "that's wrong", "wrong,",
     "not like that", "stop,", "i told you", "never mind", "house rule:", "rule:", "important:",
