@@ -13,7 +13,7 @@ pub fn populate(sandbox: &Sandbox, skills: usize, text: &str) {
     let date = |day: usize| format!("2026-03-{:02}T12:00:00Z", day + 1);
     let (mut runs, mut evidence, mut decisions) = (Vec::new(), Vec::new(), Vec::new());
     for number in 0..skills {
-        let (skill, scope) = (format!("s{number} {text}"), format!("unresolved:/work/{text}"));
+        let (skill, scope) = (format!("s{number} {text}"), format!("unresolved:/srv/{text}"));
         let id = |day: usize| format!("{number}-{day} {text}");
         let fact = |day: usize, mut fields: Value| {
             (fields["id"], fields["timestamp"]) = (json!(id(day)), json!(date(day)));

@@ -218,7 +218,7 @@ fn the_harvesters_own_session_is_ignored() {
 fn a_transcript_large_enough_for_threads_and_parts_gives_the_same_facts() {
     let observed = |output: &str| {
         let sandbox = Sandbox::new();
-        let session = (0..300).fold(Session::new("a", "/work/shop"), |session, _| {
+        let session = (0..300).fold(Session::new("a", "/srv/shop"), |session, _| {
             correct(session.typed_skill("notes", "").bash("make", output).agent("Done."), COMPLAINT)
         });
         hook(&sandbox, &session.end(&sandbox));

@@ -49,7 +49,7 @@ proptest! {
         steps in prop::collection::vec((any::<u8>(), select(TEXTS)), 1..24),
         cuts in prop::collection::vec(any::<Index>(), 1..8),
     ) {
-        let start = Session::new("a", "/work/shop").typed_skill("notes", "v1");
+        let start = Session::new("a", "/srv/shop").typed_skill("notes", "v1");
         let text = steps.iter().fold(start, |session, (step, text)| extend(session, *step, text)).to_jsonl();
         let whole = text.as_bytes();
         let mut copies: Vec<_> = cuts.iter().map(|cut| &whole[..cut.index(whole.len())]).collect();

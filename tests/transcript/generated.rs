@@ -153,7 +153,7 @@ proptest! {
             *position.get_mut(&mut bytes) = byte;
         }
         bytes.push(b'\n');
-        bytes.extend(Session::new("rest", "/work").user("Still here").to_jsonl().bytes());
+        bytes.extend(Session::new("rest", "/srv").user("Still here").to_jsonl().bytes());
         let turns = transcript::parse(&*bytes).unwrap().turns;
         prop_assert_eq!(&turns.last().unwrap().words.text, "Still here");
     }

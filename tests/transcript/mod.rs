@@ -10,7 +10,7 @@ use skilllog_core::transcript::{self, Transcript};
 use crate::common::Session;
 
 fn session() -> Session {
-    Session::new("s", "/work/shop")
+    Session::new("s", "/srv/shop")
 }
 
 fn parse(session: &Session) -> Transcript {

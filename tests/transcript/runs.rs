@@ -23,11 +23,11 @@ fn hidden(session: Session, text: &str) -> Session {
 fn called_and_typed_skills_and_command_files_are_runs() {
     check(
         session().user("Ship it").skill("ship"),
-        &[r#"ship for "Ship it" from Some("/work/shop/.claude/skills/ship")"#],
+        &[r#"ship for "Ship it" from Some("/srv/shop/.claude/skills/ship")"#],
     );
     check(
         session().typed_skill("ship", "v2"),
-        &[r#"ship for "v2" from Some("/work/shop/.claude/skills/ship")"#],
+        &[r#"ship for "v2" from Some("/srv/shop/.claude/skills/ship")"#],
     );
     check(session().typed_command("git:sync", "main"), &[r#"git:sync for "main" from None"#]);
 }

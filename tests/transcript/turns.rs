@@ -18,7 +18,7 @@ fn unmarked(text: &str) -> Session {
 }
 
 fn writing() -> Session {
-    session().call("Write", json!({"file_path": "/work/shop/NOTES.md"}))
+    session().call("Write", json!({"file_path": "/srv/shop/NOTES.md"}))
 }
 
 #[test]
@@ -138,7 +138,7 @@ fn a_turn_comes_with_the_work_before_and_after_it() {
 
     assert_eq!(turn.previous.as_deref(), Some("Write the notes"));
     assert_eq!((&*turn.before.closing, turn.before.run), ("Done.", Some(0)));
-    assert_eq!(&*turn.runs[0].actions[0].target, "/work/shop/NOTES.md");
+    assert_eq!(&*turn.runs[0].actions[0].target, "/srv/shop/NOTES.md");
     assert_eq!((&*turn.after.thinking, &*turn.after.opening[0]), ("I forgot them.", "Sorry."));
     assert_eq!(
         turn.after.actions.iter().map(|action| action.failed).collect::<Vec<_>>(),
