@@ -192,6 +192,8 @@ impl<'a> Entry<'a> {
         let raw = str::from_utf8(&bytes[self.value.clone()]).ok()?;
         let unquoted = raw.trim_start().trim_start_matches(['"', '\'']);
         let start = self.value.end - unquoted.len();
-        unquoted.starts_with(&word).then(|| start..start + word.len())
+        // A value that opens with a sign could be mistaken for YAML's own, as in a block after `|`.
+        let is_plain = word.starts_with(char::is_alphanumeric);
+        (is_plain && unquoted.starts_with(&word)).then(|| start..start + word.len())
     }
 }

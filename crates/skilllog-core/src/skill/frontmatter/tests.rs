@@ -88,3 +88,12 @@ fn what_the_client_repairs_is_no_fault() {
     assert_eq!(faults(b"---\ndescription: When: a\nhint: [a] [b]\nm:\n\ta: b\n---\n"), []);
     assert_eq!(faults(b"Just a prompt\n"), []);
 }
+
+/// Found by fuzzing.
+#[test]
+fn a_block_that_holds_only_its_own_sign_is_replaced_whole() {
+    for sign in ["|", ">"] {
+        let file = format!("---\nstatus: {sign}\n {sign}\n---\n");
+        assert_eq!(set(file.as_bytes(), "status", "stale").unwrap(), b"---\nstatus: stale\n---\n");
+    }
+}
