@@ -66,7 +66,9 @@ fn shown_text(document: &str) -> String {
 pub fn frontmatter(bytes: &[u8]) {
     let text = one_line(&String::from_utf8_lossy(bytes));
     let quoted = format!("---\nhint: {}\n---\n", frontmatter::quote(&text));
-    if !text.is_empty() && quoted.len() < frontmatter::MAX_FRONTMATTER_BYTES {
+    let is_within_limits = quoted.len() < frontmatter::MAX_FRONTMATTER_BYTES
+        && text.matches(['[', '{']).count() <= frontmatter::MAX_BRACKETS;
+    if !text.is_empty() && is_within_limits {
         assert_eq!(frontmatter::read(quoted.as_bytes()).get("hint"), Some(text.as_str()));
         assert_eq!(frontmatter::faults(quoted.as_bytes()), []);
     }

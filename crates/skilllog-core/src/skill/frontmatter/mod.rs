@@ -19,7 +19,7 @@ pub use faults::{Fault, faults};
 pub const MAX_FRONTMATTER_BYTES: usize = 32 << 10;
 
 /// YAML with more opening brackets counts as invalid: nesting them takes the parser quadratic time.
-const MAX_BRACKETS: usize = 500;
+pub const MAX_BRACKETS: usize = 500;
 
 /// The top-level keys of a skill file.
 #[derive(Debug, Clone, Default, PartialEq)]
