@@ -70,10 +70,11 @@ pub fn set(bytes: &[u8], key: &str, word: &str) -> Result<Vec<u8>, NoFrontmatter
         let at = block.closing.start;
         return Ok(splice(bytes, at..at, &format!("{key}: {word}{}", block.opening.ending)));
     };
-    Ok(match entry.word(bytes) {
-        Some(old) => splice(bytes, old, word),
-        None => splice(bytes, entry.value.clone(), &format!(" {word}")),
-    })
+    // What looks like the old word may be YAML's own syntax, so the result is read back.
+    let in_place = entry.word(bytes).map(|old| splice(bytes, old, word));
+    Ok(in_place
+        .filter(|changed| read(changed).get(key) == Some(word))
+        .unwrap_or_else(|| splice(bytes, entry.value.clone(), &format!(" {word}"))))
 }
 
 /// Removes a top-level key with its value, and changes no other byte.
@@ -192,8 +193,6 @@ impl<'a> Entry<'a> {
         let raw = str::from_utf8(&bytes[self.value.clone()]).ok()?;
         let unquoted = raw.trim_start().trim_start_matches(['"', '\'']);
         let start = self.value.end - unquoted.len();
-        // A value that opens with a sign could be mistaken for YAML's own, as in a block after `|`.
-        let is_plain = word.starts_with(char::is_alphanumeric);
-        (is_plain && unquoted.starts_with(&word)).then(|| start..start + word.len())
+        unquoted.starts_with(&word).then(|| start..start + word.len())
     }
 }

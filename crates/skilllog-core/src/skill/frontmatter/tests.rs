@@ -91,9 +91,9 @@ fn what_the_client_repairs_is_no_fault() {
 
 /// Found by fuzzing.
 #[test]
-fn a_block_that_holds_only_its_own_sign_is_replaced_whole() {
-    for sign in ["|", ">"] {
-        let file = format!("---\nstatus: {sign}\n {sign}\n---\n");
+fn a_value_that_looks_like_its_own_syntax_is_replaced_whole() {
+    for value in ["|\n |", ">\n >", "'a'''''''#''"] {
+        let file = format!("---\nstatus: {value}\n---\n");
         assert_eq!(set(file.as_bytes(), "status", "stale").unwrap(), b"---\nstatus: stale\n---\n");
     }
 }
