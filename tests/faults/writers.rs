@@ -2,7 +2,7 @@
 
 use std::os::unix::fs::symlink;
 
-use regex::Regex;
+use regex_lite::Regex;
 use serde_json::json;
 use skilllog_core::layout::Layout;
 use skilllog_core::shared_log::Sharing;

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use pulldown_cmark::{Event, Options, Parser, Tag};
-use regex::Regex;
+use regex_lite::Regex;
 use skilllog_core::skill::frontmatter;
 use skilllog_core::skill::section::{self, Kind};
 use skilllog_core::text::{excerpt, inert, markdown, one_line, printable, redact};
@@ -12,19 +12,22 @@ use skilllog_core::transcript;
 /// What Claude Code acts on in a skill.
 static LIVE: LazyLock<Regex> = LazyLock::new(|| {
     let forms = [
-        r"(^|[\s\u{feff}])!`",
+        r"(^|[SPACE])!`",
         "```!",
-        r"(^|[\s\u{feff}。、\u{ff01}\u{ff1f}])@\S",
-        r"(^|[^\\]|\\\\)\$([0-9]+(?-u:\b)|ARGUMENTS)",
-        r"\$\{CLAUDE_(?-u:\w)+\}",
-        "(?i-u)ultrathink",
+        r"(^|[SPACE。、\u{ff01}\u{ff1f}])@[^SPACE]",
+        r"(^|[^\\]|\\\\)\$([0-9]+\b|ARGUMENTS)",
+        r"\$\{CLAUDE_\w+\}",
+        "(?i)ultrathink",
     ];
-    Regex::new(&forms.join("|")).unwrap()
+    // The client's patterns are JavaScript's, and so is its white space.
+    let space =
+        r"\s\u{a0}\u{1680}\u{2000}-\u{200a}\u{2028}\u{2029}\u{202f}\u{205f}\u{3000}\u{feff}";
+    Regex::new(&forms.join("|").replace("SPACE", space)).unwrap()
 });
 
 /// What GitHub turns into a mention, a reference or a link in plain text.
 static LINKED: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?i-u)@\w|#\d|gh-\d|://|www\.").unwrap());
+    LazyLock::new(|| Regex::new(r"(?i)@\w|#\d|gh-\d|://|www\.").unwrap());
 
 pub fn escapers(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);

@@ -1,8 +1,5 @@
 //! Removes what a reader cannot see or a terminal would obey, and shortens text.
 
-use std::iter::Peekable;
-use std::str::Chars;
-
 use unicode_segmentation::UnicodeSegmentation;
 
 /// `text` as [`one_line`] of at most `max_chars` characters, the last being `…` if it was cut.
@@ -39,7 +36,14 @@ pub fn both_ends(text: &str, max_chars: usize) -> String {
 
 /// [`printable`] text, trimmed, with each run of whitespace folded to one space.
 pub fn one_line(text: &str) -> String {
-    printable(text).split_whitespace().collect::<Vec<_>>().join(" ")
+    let printable = printable(text);
+    let mut line = String::with_capacity(printable.len() + 1);
+    for word in printable.split_whitespace() {
+        line.push_str(word);
+        line.push(' ');
+    }
+    line.pop();
+    line
 }
 
 /// `text` without escape sequences, control characters and invisible formatting.
@@ -47,12 +51,20 @@ pub fn one_line(text: &str) -> String {
 /// Tabs stay, and every kind of line break becomes `\n`.
 pub fn printable(text: &str) -> String {
     let mut printable = String::with_capacity(text.len());
-    let mut chars = text.chars().peekable();
-    while let Some(c) = chars.next() {
+    let mut chars = text.chars();
+    loop {
+        let rest = chars.as_str();
+        let plain = rest.bytes().position(|byte| !matches!(byte, b' '..=b'~' | b'\n'));
+        let (plain, rest) = rest.split_at(plain.unwrap_or(rest.len()));
+        if !plain.is_empty() {
+            printable.push_str(plain);
+            chars = rest.chars();
+        }
+        let Some(c) = chars.next() else { return printable };
         match c {
-            '\x1b' => skip_escape_sequence(&mut chars),
-            '\r' if chars.peek() == Some(&'\n') => {}
-            '\n' | '\r' | '\x0b' | '\x0c' | '\u{85}' | '\u{2028}' | '\u{2029}' => {
+            '\x1b' => chars = after_escape_sequence(chars.as_str()).chars(),
+            '\r' if chars.as_str().starts_with('\n') => {}
+            '\r' | '\x0b' | '\x0c' | '\u{85}' | '\u{2028}' | '\u{2029}' => {
                 printable.push('\n');
             }
             '\t' => printable.push(c),
@@ -60,18 +72,17 @@ pub fn printable(text: &str) -> String {
             _ => printable.push(c),
         }
     }
-    printable
 }
 
-/// Consumes the rest of a terminal escape sequence, so that `[31m` is not left behind.
-fn skip_escape_sequence(chars: &mut Peekable<Chars>) {
-    match chars.next_if(|c| matches!(c, '[' | ']' | '\\')) {
-        Some('[') => {
-            while chars.next_if(|c| matches!(c, ' '..='?')).is_some() {}
-            chars.next_if(|c| matches!(c, '@'..='~'));
-        }
-        Some(']') => while chars.next_if(|c| !c.is_control()).is_some() {},
-        _ => {}
+/// Drops the rest of a terminal escape sequence, so that `[31m` is not left behind.
+fn after_escape_sequence(text: &str) -> &str {
+    if let Some(rest) = text.strip_prefix('[') {
+        let rest = rest.trim_start_matches(|c| matches!(c, ' '..='?'));
+        return rest.strip_prefix(|c| matches!(c, '@'..='~')).unwrap_or(rest);
+    }
+    match text.strip_prefix(']') {
+        Some(rest) => rest.trim_start_matches(|c: char| !c.is_control()),
+        None => text.strip_prefix('\\').unwrap_or(text),
     }
 }
 

@@ -17,7 +17,7 @@ pub(super) fn abbreviate(text: &str) -> String {
     let mut abbreviated = String::with_capacity(text.len());
     let mut names = Vec::new();
     let mut copied = 0;
-    for (at, _) in text.match_indices(['/', '\\', '-']) {
+    for at in memchr::memchr3_iter(b'/', b'\\', b'-', text.as_bytes()) {
         if at < copied {
             continue;
         }

@@ -1,8 +1,9 @@
 //! Removes secrets and the names of home folders from text.
 //!
 //! A rule's pattern is compiled the first time that its literal hints occur, so ordinary text
-//! costs a few substring searches.
+//! costs one pass.
 
+mod hints;
 mod home;
 mod rules;
 #[cfg(test)]
@@ -12,9 +13,12 @@ mod value;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use regex::{Regex, RegexBuilder};
+use regex_automata::Input;
+use regex_automata::meta::Regex;
+use regex_automata::util::syntax;
 
 use super::printable;
+use hints::applicable_rules;
 pub(crate) use home::replace_folder;
 use rules::{RULES, Rule};
 
@@ -52,26 +56,24 @@ fn find_secrets(text: &str) -> Vec<Range<usize>> {
     let mut secrets = Vec::new();
     for (rule, pattern) in applicable_rules(text).map(|index| (&RULES[index], &PATTERNS[index])) {
         let pattern = pattern.get_or_init(|| compile(rule));
-        let mut from = 0;
-        while let Some(captures) = pattern.captures_at(text, from) {
-            let found = captures.iter().flatten().last().expect("a match has group 0");
+        let (mut input, mut captures) = (Input::new(text), pattern.create_captures());
+        loop {
+            pattern.search_captures(&input, &mut captures);
+            let Some(found) = captures.iter().flatten().last() else { break };
             let length = rule.value.secret_length(text, found.range());
-            secrets.extend(length.map(|length| found.start()..found.start() + length));
-            from = found.end();
+            secrets.extend(length.map(|length| found.start..found.start + length));
+            input.set_start(found.end);
         }
     }
     secrets.sort_by_key(|secret| secret.start);
     secrets
 }
 
-/// The indexes of the rules whose hints occur in `text`.
-fn applicable_rules(text: &str) -> impl Iterator<Item = usize> {
-    let lowercase = text.to_ascii_lowercase();
-    let longest_word = text.split(|c| !value::is_token_char(c)).map(str::len).max().unwrap_or(0);
-    (0..RULES.len()).filter(move |&index| RULES[index].may_match(&lowercase, longest_word))
-}
-
 fn compile(rule: &Rule) -> Regex {
-    // ASCII word boundaries also hold between Japanese text and a token, and compile far faster.
-    RegexBuilder::new(rule.pattern).unicode(false).build().expect("every rule is tested")
+    // A hook runs a pattern on one short text, so working out its literals would never pay.
+    Regex::builder()
+        .configure(Regex::config().auto_prefilter(false).utf8_empty(false))
+        .syntax(syntax::Config::new().unicode(false).utf8(false))
+        .build(rule.pattern)
+        .expect("every rule is tested")
 }
