@@ -122,6 +122,7 @@ impl<'a> Lexicon<'a> {
         next > 0 && tokens[next..].iter().all(is_filler)
     }
 
+    #[inline(always)]
     fn longest(self, tokens: &[Token], first: usize) -> Option<Cue> {
         let (mut key, mut longest) = (0, None);
         for (last, token) in tokens.iter().enumerate().skip(first) {

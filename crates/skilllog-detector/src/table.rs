@@ -33,7 +33,7 @@ impl<'a> Table<'a> {
         self.width
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn row(&self, key: u32) -> Option<&'a [Cell]> {
         let slot = slot(self.keys, key).filter(|slot| self.keys[*slot] == key.to_le_bytes())?;
         Some(&self.rows[slot * self.width..][..self.width])
@@ -61,7 +61,7 @@ pub fn build(width: usize, entries: &BTreeMap<u32, Vec<Cell>>) -> Vec<Cell> {
 }
 
 /// The slot that holds `key`, or else the empty one where it would go.
-#[inline]
+#[inline(always)]
 fn slot(keys: &[Cell], key: u32) -> Option<usize> {
     let home = key as usize & (keys.len() - 1);
     // Testing the nearest slots together leaves no branch to guess wrong, so lookups overlap.
@@ -74,6 +74,11 @@ fn slot(keys: &[Cell], key: u32) -> Option<usize> {
             return Some(home + ends.trailing_zeros() as usize);
         }
     }
+    distant_slot(keys, key, home)
+}
+
+#[cold]
+fn distant_slot(keys: &[Cell], key: u32, home: usize) -> Option<usize> {
     (home..keys.len())
         .chain(0..home)
         .find(|slot| [key, EMPTY].contains(&u32::from_le_bytes(keys[*slot])))

@@ -19,6 +19,8 @@ pub const COMMA: u32 = symbol(',');
 
 /// Later letters of a word are ignored, which folds most endings in every language that spaces its words.
 const STEM_LETTERS: usize = 7;
+/// A stem is read as the digits of a number in this base.
+const BASE: u32 = 131;
 /// The bit that ASCII digits and small letters have, and capitals lack.
 const LOWER_CASE: u8 = 0x20;
 /// From here on come Chinese, Japanese and Korean, where each character is a token.
@@ -34,13 +36,13 @@ pub struct Token {
 
 /// The tokens of `text`. Each sentence stands between [`START`] and [`END`].
 pub fn tokenize(text: &str) -> Vec<Token> {
-    let mut tokens = Tokens(Vec::with_capacity(text.len() / 3 + 2));
+    let mut tokens = Tokens(Vec::with_capacity(text.len().div_ceil(3)));
     let mut at = 0;
-    while let Some(original) = text[at..].chars().next() {
-        if let Some(next) = plain_word(text, at, &mut tokens) {
+    loop {
+        while let Some(next) = plain_word(text, at, &mut tokens) {
             at = next;
-            continue;
         }
+        let Some(original) = text[at..].chars().next() else { break };
         let mut span = at..at + original.len_utf8();
         match fold(original) {
             ' ' | '\t' | '\r' | '*' | '`' | '\'' => {}
@@ -61,7 +63,7 @@ pub fn tokenize(text: &str) -> Vec<Token> {
 struct Tokens(Vec<Token>);
 
 impl Tokens {
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, key: u32, span: Range<usize>, dense: bool) {
         if self.0.last().is_none_or(|last| last.key == END) {
             self.0.push(Token { key: START, span: span.start..span.start, dense: false });
@@ -82,7 +84,7 @@ impl Tokens {
 
 /// Does what [`word`] does, without a loop, for the usual case: a few ASCII letters and then a mark that
 /// joins nothing. Returns where the next token may begin.
-#[inline]
+#[inline(always)]
 fn plain_word(text: &str, start: usize, tokens: &mut Tokens) -> Option<usize> {
     let window: &[u8; 16] = text.as_bytes()[start..].first_chunk()?;
     let plain = dispatch!(const { Level::baseline() }, simd => {
@@ -99,14 +101,22 @@ fn plain_word(text: &str, start: usize, tokens: &mut Tokens) -> Option<usize> {
     };
     // Zeros before the stem leave its key as it is.
     let letters = u64::from_le_bytes(*window.first_chunk()?) | u64::from_le_bytes([LOWER_CASE; 8]);
-    let stem = (letters << (8 * (8 - length.min(STEM_LETTERS)))).to_le_bytes();
-    let key = stem.into_iter().fold(0, |key, letter| spell(key, letter.into()));
+    let key = spell_eight(letters << (8 * (8 - length.min(STEM_LETTERS))));
     tokens.push(combine(1, key), start..start + length, false);
     Some(start + next)
 }
 
 fn spell(key: u32, letter: char) -> u32 {
-    key.wrapping_mul(131).wrapping_add(letter as u32)
+    key.wrapping_mul(BASE).wrapping_add(letter as u32)
+}
+
+/// As [`spell`] for each of eight ASCII bytes, lowest first. It joins them into pairs and then fours.
+fn spell_eight(letters: u64) -> u32 {
+    const LOW_BYTES: u64 = 0x00ff_00ff_00ff_00ff;
+    const LOW_PAIRS: u64 = 0x0000_ffff_0000_ffff;
+    let pairs = (letters & LOW_BYTES) * u64::from(BASE) + (letters >> 8 & LOW_BYTES);
+    let fours = (pairs & LOW_PAIRS) * u64::from(BASE.pow(2)) + (pairs >> 16 & LOW_PAIRS);
+    (fours as u32).wrapping_mul(BASE.pow(4)).wrapping_add((fours >> 32) as u32)
 }
 
 /// Adds the word or path that begins at `start`, and returns where it lies.

@@ -1,8 +1,9 @@
 //! Describes how a person's words arrived and what the agent did just before and after them.
 
+use skilllog_core::observation::file_name;
 use skilllog_core::transcript::{Action, Arrival, Effect, Turn, Work, head};
 
-use super::{Adder, Keys, Passage, Signal, Source, WORDS_HEAD_BYTES, file_name, replies, tokens};
+use super::{Adder, Keys, Passage, Signal, Source, WORDS_HEAD_BYTES, replies, tokens};
 use crate::tokens::tokenize;
 
 /// Only this many calls on each side of the words are described one by one.

@@ -25,6 +25,8 @@ const AGENT_BYTES: usize = 320;
 const QUESTION_BYTES: usize = 160;
 /// A cue among this many first tokens sets the tone, and counts a second time.
 const OPENING_TOKENS: usize = 7;
+/// More distinct n-grams than fit in the longest window.
+const MAX_GRAMS: usize = 2048;
 /// Added to a text's number of n-grams before they are scaled by it, so that those of a tiny text do not weigh too much.
 const GRAM_DAMPING: f32 = 8.0;
 
@@ -177,21 +179,26 @@ impl<'a> Features<'a> {
     }
 
     fn add_grams(&mut self, source: Source, passages: &[Passage]) {
-        let (first, mut seen) = (self.grams.len(), Keys::new());
+        let (mut keys, mut count, mut seen) = ([0; MAX_GRAMS], 0, Keys::new());
+        // A repeat is written too, and then written over: a branch here would often be guessed wrong.
+        let mut add = |start, token: &Token| {
+            let key = combine(start, token.key);
+            keys[count % MAX_GRAMS] = key;
+            count += usize::from(seen.insert(key));
+            key
+        };
         for Passage { tokens, .. } in passages {
-            for at in 0..tokens.len() {
-                let longest = if tokens.get(at + 1).is_some_and(|next| next.dense) { 3 } else { 2 };
-                let mut key = source as u32;
-                for token in tokens[at..].iter().take(longest) {
-                    key = combine(key, token.key);
-                    self.grams.push(Feature { source, key, value: 0.0 });
-                    self.grams.truncate(self.grams.len() - usize::from(!seen.insert(key)));
+            for (at, token) in tokens.iter().enumerate() {
+                let one = add(source as u32, token);
+                let Some(second) = tokens.get(at + 1) else { break };
+                let two = add(one, second);
+                if let Some(third) = tokens.get(at + 2).filter(|_| second.dense) {
+                    add(two, third);
                 }
             }
         }
-        let grams = &mut self.grams[first..];
-        let value = (grams.len() as f32 + GRAM_DAMPING).sqrt().recip();
-        grams.iter_mut().for_each(|gram| gram.value = value);
+        let value = (count as f32 + GRAM_DAMPING).sqrt().recip();
+        self.grams.extend(keys.iter().take(count).map(|&key| Feature { source, key, value }));
     }
 }
 
@@ -214,14 +221,14 @@ pub fn own_words(turn: &Turn) -> &str {
 
 /// The parts of the person's words that are read. Older clients leave pastes among the words, so a marked paste fills
 /// what room the words leave.
-fn words(turn: &Turn) -> Vec<Passage<'_>> {
+fn words(turn: &Turn) -> [Passage<'_>; 2] {
     let text = turn.words.text.trim();
     let start = own_words(turn);
     let rest = match &text[start.len()..] {
         "" => head(&turn.words.pasted, WORDS_HEAD_BYTES - start.len()),
         rest => tail(rest, WORDS_TAIL_BYTES),
     };
-    vec![Passage::new(start), Passage::new(rest)]
+    [start, rest].map(Passage::new)
 }
 
 /// The agent's first texts after the words. Some models open with a blank one.
@@ -277,9 +284,4 @@ impl<'a, 'b> Adder<'a, 'b> {
 fn asks(text: &str) -> bool {
     let end = tail(text, QUESTION_BYTES);
     end.contains('?') || end.contains('？')
-}
-
-/// The last part of a path from any system.
-fn file_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
