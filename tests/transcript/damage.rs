@@ -1,6 +1,6 @@
 //! A bad line is read where it can be, else counted, and never costs the rest of the file.
 
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 
 use skilllog_core::transcript::{self, Event, MAX_LINE_BYTES};
 
@@ -76,6 +76,8 @@ fn two_threads_give_the_same_events() {
     let text = (0..9000)
         .fold(format!("{long}\noops\n"), |text, number| text + &prompt(&number.to_string()) + "\n")
         + &long;
+    let mut file = tempfile::tempfile().unwrap();
+    file.write_all(text.as_bytes()).unwrap();
     let (mut plain, mut relayed) = (Vec::new(), Vec::new());
     let words =
         |event: &Event| if let Event::Words(words) = event { Some(words.clone()) } else { None };
@@ -84,7 +86,7 @@ fn two_threads_give_the_same_events() {
         1
     );
     assert_eq!(
-        transcript::events_in_relay(text.as_bytes(), |_, event| relayed.push(words(event)), || {})
+        transcript::events_in_relay(&file, |_, event, _| relayed.push(words(event)), |()| {})
             .unwrap(),
         1
     );

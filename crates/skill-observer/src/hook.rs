@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::sync::Mutex;
 
 use anyhow::Result;
 use serde::Deserialize;
@@ -14,6 +15,7 @@ use skilllog_host::{Host, failure};
 
 use crate::facts::{Facts, Saved};
 use crate::observe::observe_in_parts;
+use crate::reading::lock;
 
 #[derive(Deserialize)]
 struct Payload {
@@ -44,15 +46,18 @@ fn observe_session(host: &Host) -> Result<String> {
     };
     let (store, model) = (host.store()?, Model::built_in());
     let resolver = Resolver::new(&host.layout);
-    let mut saves = Vec::new();
-    let mut save = |facts: Facts| saves.push(facts.save(&store));
-    observe_in_parts(&path, &resolver, &model, &mut save)?;
+    let saves = Mutex::new(Vec::new());
+    let save = |facts: Facts| {
+        let saved = facts.save(&store);
+        lock(&saves).push(saved);
+    };
+    observe_in_parts(&path, &resolver, &model, save)?;
     for entry in history::list(&history::subagent_folder(&path)).0 {
         // A subagent's file that cannot be read is left to the sweep, which reports it.
-        let _ = observe_in_parts(&entry.path, &resolver, &model, &mut save);
+        let _ = observe_in_parts(&entry.path, &resolver, &model, save);
     }
     let mut total = Saved::default();
-    for saved in saves {
+    for saved in lock(&saves).drain(..) {
         let Saved { runs, corrections } = saved?;
         total.runs += runs;
         total.corrections += corrections;

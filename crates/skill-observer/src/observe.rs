@@ -2,6 +2,7 @@
 
 use std::mem;
 use std::path::Path;
+use std::sync::Mutex;
 
 use skilllog_core::Result;
 use skilllog_core::fact::Evidence;
@@ -10,8 +11,9 @@ use skilllog_core::observation::{self, Resolver};
 use skilllog_core::transcript::{Item, Turn};
 use skilllog_detector::{Model, in_reach};
 
+use crate::correction;
 use crate::facts::Facts;
-use crate::{correction, reading};
+use crate::reading::{self, lock};
 
 /// A part is handed over when it has this many runs and entries.
 const PART_FACTS: usize = 512;
@@ -23,9 +25,10 @@ pub fn observe(path: &Path, layout: &Layout, model: &Model) -> Result<(Facts, us
 
 /// As [`observe`], for a caller with many transcripts, which mostly use the same skills.
 pub fn observe_with(path: &Path, resolver: &Resolver, model: &Model) -> Result<(Facts, usize)> {
-    let mut facts = Facts::default();
-    let unreadable_lines = observe_in_parts(path, resolver, model, |part| facts.extend(part))?;
-    Ok((facts, unreadable_lines))
+    let facts = Mutex::new(Facts::default());
+    let unreadable_lines =
+        observe_in_parts(path, resolver, model, |part| lock(&facts).extend(part))?;
+    Ok((mem::take(&mut lock(&facts)), unreadable_lines))
 }
 
 /// As [`observe`], for a caller whose memory must not grow with the transcript.
@@ -33,26 +36,32 @@ pub fn observe_in_parts(
     path: &Path,
     resolver: &Resolver,
     model: &Model,
-    mut take: impl FnMut(Facts) + Send,
+    take: impl Fn(Facts) + Sync,
 ) -> Result<usize> {
-    let mut facts = Facts::default();
+    let facts = Mutex::new(Facts::default());
     let reading = reading::read(path, |item| {
-        match item {
-            Item::Run(run) => facts.runs.extend(resolver.run(&run)),
+        let (run, entry) = match item {
+            Item::Run(run) => (resolver.run(&run), None),
             Item::Turn(turn) if in_reach(&turn) => {
                 let entry = judge(&turn, model, resolver);
-                facts.evidence.push(entry.unwrap_or_else(|| correction::dismissal(&turn)));
+                (None, Some(entry.unwrap_or_else(|| correction::dismissal(&turn))))
             }
-            Item::Turn(_) => {}
-        }
+            Item::Turn(_) => return,
+        };
+        let mut facts = lock(&facts);
+        facts.runs.extend(run);
+        facts.evidence.extend(entry);
         if facts.runs.len() + facts.evidence.len() == PART_FACTS {
-            take(mem::take(&mut facts));
+            let part = mem::take(&mut *facts);
+            drop(facts);
+            take(part);
         }
     })?;
+    let mut facts = mem::take(&mut *lock(&facts));
     facts.evidence.extend(reading.hand_edits.iter().filter_map(|edit| {
         Some(observation::blame(correction::from_hand_edit(edit), &resolver.run(&edit.run)?))
     }));
-    facts.activity.extend(reading.usage.activity.into_values());
+    facts.activity.extend(reading.usage.activity());
     take(Facts { reads: reading.usage.reads, ..facts });
     Ok(reading.unreadable_lines)
 }

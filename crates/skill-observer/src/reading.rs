@@ -1,9 +1,9 @@
 //! One pass over a transcript, which feeds everything that watches it.
 
+use std::collections::VecDeque;
 use std::fs::File;
-use std::io;
 use std::path::Path;
-use std::sync::mpsc;
+use std::sync::{Mutex, MutexGuard};
 
 use skilllog_core::transcript::{self, Conversation, Event, Item, Record};
 use skilllog_core::{At, Result};
@@ -21,38 +21,33 @@ pub struct Reading {
     pub unreadable_lines: usize,
 }
 
-/// Hands each turn and run to `visit`, in order.
-pub fn read(path: &Path, visit: impl FnMut(Item) + Send) -> Result<Reading> {
+/// Hands each turn and run to `visit`, in no order.
+pub fn read(path: &Path, visit: impl Fn(Item) + Sync) -> Result<Reading> {
     let file = File::open(path).at("read", path)?;
-    match file.metadata().at("read", path)?.len() {
-        ..RELAY_BYTES => watch(|watchers| transcript::events(file, watchers), visit),
-        _ => read_in_relay(file, visit),
-    }
-    .at("read", path)
-}
-
-fn read_in_relay(file: File, mut visit: impl FnMut(Item) + Send) -> io::Result<Reading> {
-    let (sender, items) = mpsc::channel();
-    let mut visit_waiting = move || items.try_iter().for_each(&mut visit);
-    let reading = watch(
-        |watchers| transcript::events_in_relay(file, watchers, &mut visit_waiting),
-        |item| sender.send(item).expect("the receiver outlives the reading"),
-    );
-    visit_waiting();
-    reading
-}
-
-fn watch(
-    events: impl FnOnce(&mut (dyn FnMut(&Record, &Event) + Send)) -> io::Result<usize>,
-    visit: impl FnMut(Item) + Send,
-) -> io::Result<Reading> {
-    let mut conversation = Conversation::new(visit);
+    let mut conversation = Conversation::default();
     let (mut hand_edits, mut usage) = (HandEdits::default(), Usage::default());
-    let unreadable_lines = events(&mut |record, event| {
-        conversation.push(record, event);
+    let mut watch = |record: &Record, event: &Event, items: &mut VecDeque<Item>| {
+        conversation.push(record, event).for_each(|item| items.push_back(item));
         hand_edits.push(record, event, conversation.active_run());
         usage.push(record, event);
-    })?;
-    conversation.finish();
+    };
+    let unreadable_lines = if file.metadata().at("read", path)?.len() < RELAY_BYTES {
+        let mut items = VecDeque::new();
+        transcript::events(file, |record, event| {
+            watch(record, event, &mut items);
+            while let Some(item) = items.pop_front() {
+                visit(item);
+            }
+        })
+    } else {
+        transcript::events_in_relay(&file, watch, &visit)
+    }
+    .at("read", path)?;
+    conversation.finish().into_iter().for_each(visit);
     Ok(Reading { hand_edits: hand_edits.finish(), usage, unreadable_lines })
+}
+
+/// Locks what a visitor collects.
+pub fn lock<T>(collected: &Mutex<T>) -> MutexGuard<'_, T> {
+    collected.lock().expect("the other thread has not panicked")
 }

@@ -1,7 +1,9 @@
 //! Prints the corrections in transcripts, in or out of a skill, and writes nothing.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
+use std::mem;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use anyhow::Result;
 use rayon::prelude::*;
@@ -12,7 +14,8 @@ use skilllog_core::transcript::{Item, Run, Stamp, Turn};
 use skilllog_detector::{Explanation, Model};
 use skilllog_host::{Host, count, failure, style};
 
-use crate::{correction, reading};
+use crate::correction;
+use crate::reading::{self, lock};
 
 /// Longer words are cut in the listing. `--json` has more of them.
 const SHOWN_CHARS: usize = 230;
@@ -98,12 +101,15 @@ pub fn run(args: &Args, host: &Host) -> Result<()> {
 }
 
 fn scan(path: &Path, explain: bool) -> skilllog_core::Result<(Vec<Finding>, usize)> {
-    let mut findings = Vec::new();
+    let by_turn = Mutex::new(BTreeMap::new());
     let reading = reading::read(path, |item| {
-        if let Item::Turn(turn) = item {
-            findings.extend(judge(&turn, explain));
+        if let Item::Turn(turn) = item
+            && let Some(finding) = judge(&turn, explain)
+        {
+            lock(&by_turn).insert(turn.index, finding);
         }
     })?;
+    let mut findings: Vec<_> = mem::take(&mut *lock(&by_turn)).into_values().collect();
     for edit in reading.hand_edits.iter().filter(|edit| edit.is_by_person()) {
         findings.push(Finding::new(correction::from_hand_edit(edit), &edit.stamp, Some(&edit.run)));
     }

@@ -1,6 +1,5 @@
 //! Reads a transcript into a [`Session`].
 
-use std::cell::RefCell;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
@@ -25,20 +24,16 @@ const GLIMPSE_CHARS: usize = 220;
 const MAX_STEPS: usize = 1000;
 
 pub fn read(path: &Path, layout: &Layout) -> Result<Session> {
-    let reader = RefCell::new(Reader::new(layout));
-    let mut conversation = Conversation::new(|item| match item {
-        Item::Run(run) => reader.borrow_mut().run(&run),
-        Item::Turn(turn) => reader.borrow_mut().turn(&turn),
-    });
+    let (mut reader, mut conversation) = (Reader::new(layout), Conversation::default());
     let file = File::open(path).at("read", path)?;
     transcript::events(file, |record, event| {
-        conversation.push(record, event);
-        reader.borrow_mut().push(record, event);
+        conversation.push(record, event).for_each(|item| reader.item(item));
+        reader.push(record, event);
     })
     .at("read", path)?;
-    conversation.finish();
+    conversation.finish().into_iter().for_each(|item| reader.item(item));
     let id = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    Ok(Session { id, ..reader.into_inner().finish() })
+    Ok(Session { id, ..reader.finish() })
 }
 
 struct Reader<'a> {
@@ -256,6 +251,13 @@ impl<'a> Reader<'a> {
             steps.remove(MAX_STEPS / 2 + spare);
         }
         steps.push(step);
+    }
+
+    fn item(&mut self, item: Item) {
+        match item {
+            Item::Run(run) => self.run(&run),
+            Item::Turn(turn) => self.turn(&turn),
+        }
     }
 
     fn run(&mut self, run: &transcript::Run) {

@@ -20,12 +20,6 @@ pub use self::change::Change;
 const WATCHED_FILES: usize = 24;
 /// More files than this changing at once is a checkout or a tool, not a person.
 const MAX_FILES_AT_ONCE: usize = 3;
-/// Words in a command that may rewrite files without naming them.
-const REWRITING_WORDS: &[&str] = &[
-    "apply", "black", "checkout", "fix", "fmt", "format", "generate", "gofmt", "merge", "patch",
-    "perl", "prettier", "pull", "rebase", "reset", "restore", "revert", "sed", "stash", "switch",
-    "write",
-];
 
 pub struct HandEdit {
     pub run: Arc<Run>,
@@ -114,8 +108,8 @@ impl HandEdits {
             }
             Effect::Command if !self.watched.is_empty() => {
                 let command = call.target();
-                let mut words = command.split(|c: char| !c.is_ascii_alphanumeric());
-                match words.any(|word| REWRITING_WORDS.contains(&word)) {
+                let mut words = command.as_bytes().split(|byte| !byte.is_ascii_alphanumeric());
+                match words.any(is_rewriting) {
                     true => self.watched.clear(),
                     false => self.watched.retain(|file| !command.contains(file_name(&file.path))),
                 }
@@ -175,4 +169,15 @@ impl Watched {
             files_at_once: 1,
         }
     }
+}
+
+/// Whether a command with this word may rewrite files without naming them.
+#[rustfmt::skip]
+fn is_rewriting(word: &[u8]) -> bool {
+    matches!(
+        word,
+        b"apply" | b"black" | b"checkout" | b"fix" | b"fmt" | b"format" | b"generate" | b"gofmt"
+            | b"merge" | b"patch" | b"perl" | b"prettier" | b"pull" | b"rebase" | b"reset"
+            | b"restore" | b"revert" | b"sed" | b"stash" | b"switch" | b"write"
+    )
 }

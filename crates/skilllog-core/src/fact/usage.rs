@@ -22,9 +22,14 @@ impl Activity {
         let hour = moment.millis().div_euclid(HOUR_MILLIS);
         Self {
             id: id::of(&["activity", &hour.to_string(), model]),
-            timestamp: Timestamp::from_millis(hour * HOUR_MILLIS),
+            timestamp: Self::hour_of(moment),
             model: model.to_owned(),
         }
+    }
+
+    /// The start of the hour that holds `moment`.
+    pub fn hour_of(moment: Timestamp) -> Timestamp {
+        Timestamp::from_millis(moment.millis() - moment.millis() % HOUR_MILLIS)
     }
 }
 

@@ -26,9 +26,10 @@ pub enum Item {
     Turn(Box<Turn>),
 }
 
-/// Takes events in file order and hands each [`Item`] to a function.
-pub struct Conversation<F> {
-    emit: F,
+/// Takes events in file order and gives back [`Item`]s.
+#[derive(Default)]
+pub struct Conversation {
+    finished: Vec<Item>,
     runs: Runs,
     log: WorkLog,
     /// The work that the person's latest words followed.
@@ -46,25 +47,9 @@ pub struct Conversation<F> {
     message_id: String,
 }
 
-impl<F: FnMut(Item)> Conversation<F> {
-    pub fn new(emit: F) -> Self {
-        Self {
-            emit,
-            runs: Runs::default(),
-            log: WorkLog::default(),
-            before: Arc::default(),
-            unanswered: Vec::new(),
-            command: None,
-            turns: 0,
-            requests: 0,
-            tasks: Vec::new(),
-            previous: None,
-            prompt_parent: None,
-            message_id: String::new(),
-        }
-    }
-
-    pub fn push(&mut self, record: &Record, event: &Event) {
+impl Conversation {
+    /// Returns the items that this event finishes.
+    pub fn push(&mut self, record: &Record, event: &Event) -> impl Iterator<Item = Item> {
         for turn in &mut self.unanswered {
             turn.events_after = turn.events_after.saturating_add(1);
         }
@@ -114,6 +99,7 @@ impl<F: FnMut(Item)> Conversation<F> {
             Event::Compaction => self.log.work.compacted = true,
             Event::LocalOutput | Event::Shell | Event::FileChanged { .. } => {}
         }
+        self.finished.drain(..)
     }
 
     /// The run that the agent is following.
@@ -121,11 +107,12 @@ impl<F: FnMut(Item)> Conversation<F> {
         self.runs.active()
     }
 
-    /// Hands over what the end of the transcript leaves open.
-    pub fn finish(mut self) {
-        self.runs.finish(&mut |run| (self.emit)(Item::Run(run)));
+    /// Returns what the end of the transcript leaves open.
+    pub fn finish(mut self) -> Vec<Item> {
+        self.runs.finish(&mut |run| self.finished.push(Item::Run(run)));
         let after = Arc::new(self.take_work());
         self.answer(&after);
+        self.finished
     }
 
     fn words(&mut self, record: &Record, words: &Words) {
@@ -139,7 +126,7 @@ impl<F: FnMut(Item)> Conversation<F> {
             self.begin_request(&words.text);
         }
         if self.unanswered.len() == MAX_UNANSWERED {
-            (self.emit)(Item::Turn(Box::new(self.unanswered.remove(0))));
+            self.finished.push(Item::Turn(Box::new(self.unanswered.remove(0))));
         }
         self.unanswered.push(Turn {
             stamp: record.stamp(),
@@ -164,7 +151,9 @@ impl<F: FnMut(Item)> Conversation<F> {
             return;
         }
         (*message_id.decode()).clone_into(&mut self.message_id);
-        self.runs.settle(Some((record, &self.message_id)), &mut |run| (self.emit)(Item::Run(run)));
+        self.runs.settle(Some((record, &self.message_id)), &mut |run| {
+            self.finished.push(Item::Run(run))
+        });
     }
 
     /// The words that launched a forked skill looked like a prompt until now.
@@ -228,7 +217,7 @@ impl<F: FnMut(Item)> Conversation<F> {
 
     /// The person speaks, which ends the agent's reply if it has begun.
     fn end_work(&mut self) {
-        self.runs.settle(None, &mut |run| (self.emit)(Item::Run(run)));
+        self.runs.settle(None, &mut |run| self.finished.push(Item::Run(run)));
         let work = self.take_work();
         if work.steps > 0 {
             self.runs.credit(&work.actions);
@@ -249,7 +238,7 @@ impl<F: FnMut(Item)> Conversation<F> {
 
     fn answer(&mut self, after: &Arc<Work>) {
         for turn in self.unanswered.drain(..) {
-            (self.emit)(Item::Turn(Box::new(Turn { after: after.clone(), ..turn })));
+            self.finished.push(Item::Turn(Box::new(Turn { after: after.clone(), ..turn })));
         }
     }
 }

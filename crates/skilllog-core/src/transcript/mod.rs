@@ -42,11 +42,13 @@ pub fn read(path: &Path) -> crate::Result<Transcript> {
 /// Collects the turns and runs of a transcript.
 pub fn parse(reader: impl Read) -> io::Result<Transcript> {
     let (mut turns, mut runs) = (Vec::new(), Vec::new());
-    let mut conversation = Conversation::new(|item| match item {
+    let mut collect = |item| match item {
         Item::Turn(turn) => turns.push(*turn),
         Item::Run(run) => runs.push(run),
-    });
-    let unreadable_lines = events(reader, |record, event| conversation.push(record, event))?;
-    conversation.finish();
+    };
+    let mut conversation = Conversation::default();
+    let unreadable_lines =
+        events(reader, |record, event| conversation.push(record, event).for_each(&mut collect))?;
+    conversation.finish().into_iter().for_each(collect);
     Ok(Transcript { turns, runs, unreadable_lines })
 }

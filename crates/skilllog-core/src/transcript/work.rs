@@ -25,7 +25,7 @@ impl WorkLog {
         self.work.steps += 1;
         self.work.ended_with_text = true;
         if self.work.opening.len() < OPENING_TEXTS {
-            self.work.opening.push(head(&text.decode(), TEXT_BYTES).to_owned());
+            self.work.opening.push(text.head(TEXT_BYTES).into_owned());
         }
         self.closing.set(text);
     }
@@ -33,7 +33,7 @@ impl WorkLog {
     pub fn thinking(&mut self, text: Text) {
         self.work.steps += 1;
         if self.work.thinking.is_empty() {
-            self.work.thinking = head(&text.decode(), TEXT_BYTES).to_owned();
+            self.work.thinking = text.head(TEXT_BYTES).into_owned();
         }
     }
 
@@ -45,11 +45,10 @@ impl WorkLog {
             self.call_keys.remove(ACTIONS_AT_EACH_END);
             self.work.actions.remove(ACTIONS_AT_EACH_END);
         }
-        let (effect, target) = (call.effect(), call.target());
-        let target = if matches!(effect, Effect::Edit | Effect::Read) {
-            &target
-        } else {
-            head(&target, COMMAND_BYTES)
+        let effect = call.effect();
+        let target = match effect {
+            Effect::Edit | Effect::Read => call.target(),
+            _ => call.target_head(COMMAND_BYTES),
         };
         self.work.actions.push(Action {
             effect,

@@ -5,10 +5,12 @@
 
 use std::borrow::Cow;
 
-use memchr::memchr;
-use serde::Deserializer;
-
+use super::escapes;
 use super::search::string_length;
+
+/// Most keys, and most other strings, are shorter than this. A longer one only takes more time.
+const KEY_BYTES: usize = 16;
+const VALUE_BYTES: usize = 48;
 
 /// The text of one JSON value. The default stands for a value that is absent.
 #[derive(Clone, Copy, Debug, Default)]
@@ -41,15 +43,12 @@ impl<'a> Json<'a> {
 
     /// A string's text, with U+FFFD for broken characters. Any other value gives the empty string.
     pub fn text(self) -> Cow<'a, str> {
-        let inner = self.name();
-        if memchr(b'\\', inner).is_none() {
-            return lossy(inner);
-        }
-        // Read as bytes, a string may hold half of a surrogate pair, which the client writes when it cuts an emoji.
-        serde_json::Deserializer::from_slice(self.0)
-            .deserialize_bytes(LossyText)
-            .unwrap_or_default()
-            .into()
+        self.head(usize::MAX)
+    }
+
+    /// At most `bytes` from the start of [`Self::text`], cut between characters. The rest is not read.
+    pub fn head(self, bytes: usize) -> Cow<'a, str> {
+        escapes::decode(self.name(), bytes)
     }
 
     /// A string's text, unless it is empty.
@@ -59,13 +58,13 @@ impl<'a> Json<'a> {
 
     pub fn get(self, key: &str) -> Self {
         self.fields()
-            .find(|(name, _)| name.name() == key.as_bytes())
+            .find(|(name, _)| *name == key.as_bytes())
             .map(|(_, value)| value)
             .unwrap_or_default()
     }
 
     /// An object's keys and values. Any other value has none.
-    pub fn fields(self) -> impl Iterator<Item = (Self, Self)> {
+    pub fn fields(self) -> impl Iterator<Item = (&'a [u8], Self)> {
         let mut cursor = Cursor::new(self.0);
         let is_object = cursor.enter(b'{');
         std::iter::from_fn(move || if is_object { cursor.field() } else { None })
@@ -81,74 +80,53 @@ impl<'a> Json<'a> {
     }
 }
 
-fn lossy(bytes: &[u8]) -> Cow<'_, str> {
-    // The strict check is several times as fast as the lossy one.
-    simdutf8::basic::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
-}
-
-struct LossyText;
-
-impl serde::de::Visitor<'_> for LossyText {
-    type Value = String;
-
-    fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.write_str("a string")
-    }
-
-    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
-        Ok(lossy(bytes).into_owned())
-    }
-}
-
 /// A position in JSON text that only moves forward.
 #[derive(Clone, Copy)]
-pub struct Cursor<'a> {
-    bytes: &'a [u8],
-    at: usize,
-}
+pub struct Cursor<'a>(&'a [u8]);
 
 impl<'a> Cursor<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes, at: 0 }
+        Self(bytes)
     }
 
     /// Steps over `bracket` if it comes next.
+    #[inline(always)]
     pub fn enter(&mut self, bracket: u8) -> bool {
         let found = self.peek() == Some(bracket);
-        self.at += usize::from(found);
+        if found {
+            self.0 = &self.0[1..];
+        }
         found
     }
 
-    /// Moves to the value of the object's next field and returns the key, or leaves the object at its end.
+    /// Moves to the value of the object's next field and returns the key's [name](Json::name), or
+    /// leaves the object at its end.
     #[inline(always)]
-    pub fn key(&mut self) -> Option<Json<'a>> {
-        if let [b',', b'"', ..] = self.rest() {
-            self.at += 1;
-        } else {
-            self.enter(b',');
-            if self.peek()? != b'"' {
-                self.enter(b'}');
-                return None;
-            }
+    pub fn key(&mut self) -> Option<&'a [u8]> {
+        self.enter(b',');
+        if self.peek()? != b'"' {
+            self.enter(b'}');
+            return None;
         }
-        let key = self.take(string_length(self.rest())?);
+        let length = string_length::<KEY_BYTES>(self.0)?;
+        let key = &self.take(length).0[1..length - 1];
         self.enter(b':').then_some(key)
     }
 
     /// Steps over the object's next field and returns its key and value.
     #[inline(always)]
-    pub fn field(&mut self) -> Option<(Json<'a>, Json<'a>)> {
+    pub fn field(&mut self) -> Option<(&'a [u8], Json<'a>)> {
         Some((self.key()?, self.value()?))
     }
 
-    /// Steps over the text of some whole `fields`, if exactly they and then another come next.
-    pub fn skip_fields(&mut self, fields: &[u8]) {
-        if let Some([b',', ..]) = self.rest().strip_prefix(fields) {
-            self.at += fields.len();
-        }
+    /// Steps over `text` if exactly that comes next. It is far cheaper than reading it.
+    #[inline(always)]
+    pub fn skip(&mut self, text: &[u8]) -> bool {
+        self.0.strip_prefix(text).map(|rest| self.0 = rest).is_some()
     }
 
     /// Moves to the array's next item, or leaves the array at its end.
+    #[inline(always)]
     pub fn has_item(&mut self) -> bool {
         self.enter(b',');
         !self.enter(b']')
@@ -157,13 +135,10 @@ impl<'a> Cursor<'a> {
     /// Steps over the next value and returns it.
     #[inline(always)]
     pub fn value(&mut self) -> Option<Json<'a>> {
-        let first = self.peek()?;
-        let rest = self.rest();
-        let length = match first {
-            b'"' => string_length(rest)?,
-            b'{' | b'[' => container_length(rest)?,
-            _ => rest
-                .iter()
+        let length = match self.peek()? {
+            b'"' => string_length::<VALUE_BYTES>(self.0)?,
+            b'{' | b'[' => container_length(self.0)?,
+            _ => (self.0.iter())
                 .position(|&byte| matches!(byte, b',' | b'}' | b']' | ..=b' '))
                 .filter(|&end| end > 0)?,
         };
@@ -172,25 +147,24 @@ impl<'a> Cursor<'a> {
 
     /// The text from the cursor to the end.
     pub fn rest(&self) -> &'a [u8] {
-        &self.bytes[self.at..]
+        self.0
     }
 
+    #[inline(always)]
     fn take(&mut self, length: usize) -> Json<'a> {
-        let value = Json(&self.rest()[..length]);
-        self.at += length;
-        value
+        let (value, rest) = self.0.split_at(length);
+        self.0 = rest;
+        Json(value)
     }
 
     /// The next byte that is not white space.
     #[inline(always)]
     pub fn peek(&mut self) -> Option<u8> {
-        loop {
-            let byte = *self.bytes.get(self.at)?;
-            if byte > b' ' {
-                return Some(byte);
-            }
-            self.at += 1;
+        while let [..=b' ', rest @ ..] = self.0 {
+            std::hint::cold_path();
+            self.0 = rest;
         }
+        self.0.first().copied()
     }
 }
 
@@ -198,7 +172,7 @@ fn container_length(bytes: &[u8]) -> Option<usize> {
     let (mut at, mut depth) = (0, 0_usize);
     loop {
         match bytes.get(at)? {
-            b'"' => at += string_length(&bytes[at..])? - 1,
+            b'"' => at += string_length::<VALUE_BYTES>(&bytes[at..])? - 1,
             b'{' | b'[' => depth += 1,
             b'}' | b']' if depth == 1 => return Some(at + 1),
             b'}' | b']' => depth -= 1,

@@ -1,5 +1,6 @@
 //! Turns Claude Code's JSON into events. No other module knows the names of its records and fields.
 
+mod escapes;
 mod json;
 mod lines;
 mod queue;
@@ -9,43 +10,84 @@ mod search;
 mod speech;
 mod tool;
 
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader, Read};
+use std::mem;
 
 use json::{Cursor, Json};
 pub use lines::MAX_LINE_BYTES;
+use lines::{Chunk, OpenLine};
 use queue::Queue;
 pub use record::Record;
-use record::{Kind, read_blocks};
+use record::{Blocks, Kind, read_blocks};
 pub use relay::events_in_relay;
 pub use tool::{Call, Outcome, SavedCall, SavedEdit, SavedText, Text};
 
 use super::{Arrival, Event};
 
+/// Small enough to stay in the processor's cache between the read and the scan.
+const CHUNK_BYTES: usize = 64 << 10;
+
 /// Calls `visit` with each event and its record, in file order. Returns the number of unreadable lines.
 pub fn events(reader: impl Read, mut visit: impl FnMut(&Record, &Event)) -> io::Result<usize> {
+    let mut reader = BufReader::with_capacity(CHUNK_BYTES, reader);
     let (mut decoder, mut preamble) = (Decoder::default(), Vec::new());
-    let damaged = lines::for_each_record(reader, |line| {
-        decoder.record(Record::new(line, &mut preamble).as_ref(), &mut visit);
-    })?;
-    Ok(damaged + decoder.malformed)
+    loop {
+        let chunk = match reader.fill_buf() {
+            Ok([]) => return Ok(decoder.end(&mut visit)),
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+            bytes => Chunk::new(bytes?),
+        };
+        decoder.open_line(chunk, &mut preamble, &mut visit);
+        decoder.unreadable +=
+            lines::split(chunk.lines, |line| decoder.line(line, &mut preamble, &mut visit));
+        reader.consume(reader.buffer().len());
+    }
 }
 
 #[derive(Default)]
 struct Decoder {
-    malformed: usize,
+    open_line: OpenLine,
+    unreadable: usize,
     queue: Queue,
     /// The id of the agent's open question. Only its result is searched for answers.
     question: Vec<u8>,
 }
 
 impl Decoder {
+    /// Comes before the chunk's whole lines.
+    fn open_line(
+        &mut self,
+        chunk: Chunk,
+        preamble: &mut Vec<u8>,
+        visit: &mut impl FnMut(&Record, &Event),
+    ) {
+        let mut open_line = mem::take(&mut self.open_line);
+        self.unreadable += open_line.go_on(chunk, |line| self.line(line, preamble, visit));
+        self.open_line = open_line;
+    }
+
+    /// Returns the number of unreadable lines.
+    fn end(mut self, visit: &mut impl FnMut(&Record, &Event)) -> usize {
+        mem::take(&mut self.open_line).end(|line| self.line(line, &mut Vec::new(), visit))
+            + self.unreadable
+    }
+
+    fn line(
+        &mut self,
+        line: &[u8],
+        preamble: &mut Vec<u8>,
+        visit: &mut impl FnMut(&Record, &Event),
+    ) {
+        self.record(Record::new(line, preamble).as_ref(), visit);
+    }
+
     /// `None` stands for a malformed line.
     fn record<'a>(
         &mut self,
         record: Option<&'a Record<'a>>,
         visit: &mut impl FnMut(&Record, &Event),
     ) {
-        let Some(record) = record else { return self.malformed += 1 };
+        let Some(record) = record else { return self.unreadable += 1 };
         let event = match record.kind {
             Kind::Assistant => return self.reply(record, visit),
             Kind::User
@@ -54,7 +96,7 @@ impl Decoder {
                 return self.results(record, visit);
             }
             // What is missing may be the mark that says that no person wrote this.
-            Kind::User if !record.envelope().is_whole => return self.malformed += 1,
+            Kind::User if !record.envelope().is_whole => return self.unreadable += 1,
             Kind::User if record.envelope().is_meta => speech::hidden_message(record),
             Kind::User => speech::message(
                 record,
@@ -94,9 +136,7 @@ impl Decoder {
             match block.kind {
                 b"text" if has_text => visit(record, &Event::Text(Text(block.content))),
                 b"thinking" if has_text => visit(record, &Event::Thinking(Text(block.content))),
-                b"tool_use" => {
-                    visit(record, &Event::Call(Call { block, target: &tool::target(block) }))
-                }
+                b"tool_use" => visit(record, &Event::Call(Call::new(block))),
                 _ => {}
             }
         }
@@ -125,7 +165,7 @@ impl Decoder {
     }
 
     fn attachment<'a>(&mut self, record: &Record<'a>) -> Option<Event<'a>> {
-        let attachment = record.attachment()?;
+        let attachment = record.attachment();
         match attachment.get("type").name() {
             b"queued_command" => {
                 self.queue.forget_taken();
@@ -146,7 +186,8 @@ impl Decoder {
 }
 
 fn queued<'a>(record: &Record<'a>, prompt: Json<'a>, origin: Json) -> Option<Event<'a>> {
-    let blocks = read_blocks(&mut Cursor::new(prompt.bytes()))?;
+    let mut blocks = Blocks::new();
+    read_blocks(&mut Cursor::new(prompt.bytes()), &mut blocks)?;
     speech::message(record, &blocks, origin, Arrival::Queued)
 }
 

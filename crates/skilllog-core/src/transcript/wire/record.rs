@@ -2,7 +2,10 @@
 
 use std::cell::OnceCell;
 
+use tinyvec::TinyVec;
+
 use super::json::{Cursor, Json};
+use crate::timestamp::Timestamp;
 use crate::transcript::Stamp;
 
 /// The record that an event came from.
@@ -10,6 +13,8 @@ pub struct Record<'a> {
     pub(super) line: &'a [u8],
     pub(super) kind: Kind,
     pub(super) message: Message<'a>,
+    /// The line from the attachment on, if that told the record's kind.
+    attachment: Option<Json<'a>>,
     envelope: OnceCell<Box<Envelope<'a>>>,
 }
 
@@ -27,8 +32,11 @@ pub(super) enum Kind {
 pub(super) struct Message<'a> {
     pub id: Json<'a>,
     pub model: Json<'a>,
-    pub blocks: Vec<Block<'a>>,
+    pub blocks: Blocks<'a>,
 }
+
+/// The client gives nearly every block a record of its own.
+pub(super) type Blocks<'a> = TinyVec<[Block<'a>; 1]>;
 
 /// A part of a message. Content that is a plain string becomes one text block.
 #[derive(Default)]
@@ -77,6 +85,7 @@ impl<'a> Record<'a> {
             line,
             kind: Kind::Other,
             message: Message::default(),
+            attachment: None,
             envelope: OnceCell::new(),
         };
         let mut cursor = Cursor::new(line);
@@ -84,7 +93,7 @@ impl<'a> Record<'a> {
         skip_preamble(&mut cursor, preamble);
         let mut has_message = false;
         while let Some(key) = cursor.key() {
-            match key.name() {
+            match key {
                 b"type" => {
                     record.kind = Kind::new(cursor.value()?);
                     if has_message || !matches!(record.kind, Kind::User | Kind::Assistant) {
@@ -94,6 +103,7 @@ impl<'a> Record<'a> {
                 // Some are long, and few are needed. Their own `type` comes first.
                 b"attachment" if !has_message => {
                     record.kind = Kind::Attachment;
+                    record.attachment = Some(Json::new(cursor.rest()));
                     return Some(record);
                 }
                 b"message" if cursor.enter(b'{') => {
@@ -110,14 +120,18 @@ impl<'a> Record<'a> {
 
     /// Returns true as soon as the rest of the line is not needed. The client puts `type` after an agent's message and
     /// its long usage report, so the message's role stands in for it.
+    #[inline(always)]
     fn read_message(&mut self, cursor: &mut Cursor<'a>) -> Option<bool> {
         let (mut is_agent, mut has_content) = (self.kind == Kind::Assistant, false);
         while let Some(key) = cursor.key() {
-            match key.name() {
+            match key {
                 b"id" => self.message.id = cursor.value()?,
                 b"model" => self.message.model = cursor.value()?,
                 b"role" => is_agent |= cursor.value()?.name() == b"assistant",
-                b"content" => (self.message.blocks, has_content) = (read_blocks(cursor)?, true),
+                b"content" => {
+                    read_blocks(cursor, &mut self.message.blocks)?;
+                    has_content = true;
+                }
                 _ => drop(cursor.value()?),
             }
             if is_agent
@@ -137,10 +151,14 @@ impl<'a> Record<'a> {
         let envelope = self.envelope();
         Stamp {
             uuid: envelope.uuid.some_text(),
-            timestamp: envelope.timestamp.text().parse().unwrap_or_default(),
+            timestamp: self.timestamp(),
             session_id: envelope.session_id.text().into_owned(),
             cwd: envelope.cwd.some_text().map(Into::into),
         }
+    }
+
+    pub fn timestamp(&self) -> Timestamp {
+        self.envelope().timestamp.text().parse().unwrap_or_default()
     }
 
     /// Whether a program started the client, as `claude -p` and the SDKs do. A person may still be typing into it.
@@ -158,14 +176,8 @@ impl<'a> Record<'a> {
         self.envelope().parent.some_text()
     }
 
-    /// The object in the field `attachment`, without stepping over it.
-    pub(super) fn attachment(&self) -> Option<Json<'a>> {
-        let mut cursor = Cursor::new(self.line);
-        cursor.enter(b'{');
-        while cursor.key()?.name() != b"attachment" {
-            cursor.value()?;
-        }
-        Some(Json::new(cursor.rest()))
+    pub(super) fn attachment(&self) -> Json<'a> {
+        self.attachment.unwrap_or_else(|| Json::new(self.line).get("attachment"))
     }
 
     pub(super) fn envelope(&self) -> &Envelope<'a> {
@@ -174,12 +186,16 @@ impl<'a> Record<'a> {
 }
 
 /// Steps over the fields before the first that tells what the record is.
+#[inline(always)]
 fn skip_preamble(cursor: &mut Cursor, preamble: &mut Vec<u8>) {
     if !skip_plain_field(cursor) {
         return;
     }
     let start = cursor.rest();
-    cursor.skip_fields(preamble);
+    let mut ahead = *cursor;
+    if ahead.skip(preamble) && ahead.rest().starts_with(b",") {
+        *cursor = ahead;
+    }
     while skip_plain_field(cursor) {}
     start[..start.len() - cursor.rest().len()].clone_into(preamble);
 }
@@ -188,7 +204,7 @@ fn skip_preamble(cursor: &mut Cursor, preamble: &mut Vec<u8>) {
 fn skip_plain_field(cursor: &mut Cursor) -> bool {
     let mut ahead = *cursor;
     let is_plain =
-        ahead.key().is_some_and(|key| !matches!(key.name(), b"type" | b"attachment" | b"message"))
+        ahead.key().is_some_and(|key| !matches!(key, b"type" | b"attachment" | b"message"))
             && ahead.value().is_some();
     if is_plain {
         *cursor = ahead;
@@ -209,11 +225,13 @@ impl Kind {
     }
 }
 
-pub(super) fn read_blocks<'a>(cursor: &mut Cursor<'a>) -> Option<Vec<Block<'a>>> {
+#[inline(always)]
+pub(super) fn read_blocks<'a>(cursor: &mut Cursor<'a>, blocks: &mut Blocks<'a>) -> Option<()> {
+    blocks.clear();
     if !cursor.enter(b'[') {
-        return Some(vec![Block { kind: b"text", content: cursor.value()?, ..Block::default() }]);
+        blocks.push(Block { kind: b"text", content: cursor.value()?, ..Block::default() });
+        return Some(());
     }
-    let mut blocks = Vec::with_capacity(1);
     while cursor.has_item() {
         if !cursor.enter(b'{') {
             cursor.value()?;
@@ -222,7 +240,7 @@ pub(super) fn read_blocks<'a>(cursor: &mut Cursor<'a>) -> Option<Vec<Block<'a>>>
         let mut block = Block::default();
         while let Some(key) = cursor.key() {
             let value = cursor.value()?;
-            match key.name() {
+            match key {
                 b"type" => block.kind = value.name(),
                 b"text" | b"thinking" | b"content" => block.content = value,
                 b"id" | b"tool_use_id" => block.id = value,
@@ -236,7 +254,7 @@ pub(super) fn read_blocks<'a>(cursor: &mut Cursor<'a>) -> Option<Vec<Block<'a>>>
             blocks.push(block);
         }
     }
-    Some(blocks)
+    Some(())
 }
 
 impl<'a> Envelope<'a> {
@@ -246,7 +264,7 @@ impl<'a> Envelope<'a> {
         cursor.enter(b'{');
         while let Some((key, value)) = cursor.field() {
             envelope.is_whole = cursor.peek() == Some(b'}');
-            match key.name() {
+            match key {
                 b"uuid" => envelope.uuid = value,
                 b"parentUuid" => envelope.parent = value,
                 b"timestamp" => envelope.timestamp = value,

@@ -1,80 +1,121 @@
 //! Reads one long transcript on two threads.
 //!
-//! Each thread carries its own batch of lines through every stage, because moving the bytes to
-//! another core costs more than parsing them. A stage is a lock. A thread takes the next before it
-//! lets go of the last, so batches keep their order.
+//! Each thread reads and parses a chunk by itself. Only decoding has to follow the file's order, so
+//! the decoder is handed on like a baton. Nothing else changes threads, because moving data to
+//! another core costs more than parsing it.
 
-use std::io::{self, Read};
-use std::sync::{Mutex, MutexGuard};
-use std::{panic, thread};
+use std::collections::VecDeque;
+use std::fs::File;
+use std::os::unix::fs::FileExt;
+use std::sync::mpsc::{self, Receiver, TryRecvError};
+use std::sync::{Barrier, Mutex};
+use std::time::{Duration, Instant};
+use std::{hint, io, mem, panic, thread};
 
 use super::Decoder;
-use super::lines::{Batch, Splitter};
+use super::lines::{self, Chunk};
 use super::record::{Kind, Record};
 use crate::transcript::Event;
 
 /// Large enough that the threads seldom meet, and small enough to stay in a core's cache.
-const BATCH_BYTES: usize = 512 << 10;
-/// A thread that has found the other in `follow_up` this many times in a row waits for it.
-const MAX_PASSES: usize = 16;
+const CHUNK_BYTES: usize = 512 << 10;
+/// A thread saves this many jobs for when it has to wait, and does the others at once.
+const SPARE_JOBS: usize = 6;
+/// A thread with nothing to do watches for the baton this long before it sleeps. Waking it takes
+/// longer than most waits.
+const SPIN: Duration = Duration::from_micros(100);
 
 /// As [`events`](super::events), on two threads. It pays from a few megabytes on.
 ///
-/// `follow_up` is called every now and then, while `visit` goes on with later events on the other
-/// thread. It is the place for slow work on what `visit` has put aside.
-pub fn events_in_relay(
-    reader: impl Read + Send,
-    visit: impl FnMut(&Record, &Event) + Send,
-    follow_up: impl FnMut() + Send,
+/// `visit` can put slow jobs aside. Each goes to `follow_up`, in no order, while `visit` goes on with
+/// later events on the other thread.
+pub fn events_in_relay<Job>(
+    file: &File,
+    mut visit: impl FnMut(&Record, &Event, &mut VecDeque<Job>) + Send,
+    follow_up: impl Fn(Job) + Sync,
 ) -> io::Result<usize> {
-    let reading = Mutex::new(Splitter::new(reader, BATCH_BYTES));
-    let parsing = Mutex::new(Vec::new());
-    let decoding = Mutex::new((Decoder::default(), visit));
-    let follow_up = Mutex::new(follow_up);
+    let (start, first) = mpsc::sync_channel(1);
+    start.send((Decoder::default(), &mut visit)).expect("the channel is open and has room");
+    let next = Mutex::new((0, first));
 
-    let carry = |batch: &mut Batch| {
-        let mut splitter = lock(&reading);
-        if !splitter.fill(batch)? {
-            return io::Result::Ok(false);
-        }
-        let mut preamble = lock(&parsing);
-        // Reading waits for the end of a long line's batch, so that only one is in memory.
-        let _splitter = batch.is_long().then_some(splitter);
-        {
-            let records: Vec<_> = batch
-                .records()
-                .map(|line| Record::new(line, &mut preamble))
-                .filter(|record| record.as_ref().is_none_or(|it| it.kind != Kind::Other))
-                .collect();
-            let (decoder, visit) = &mut *lock(&decoding);
-            drop(preamble);
-            records.iter().for_each(|record| decoder.record(record.as_ref(), visit));
-        }
-        batch.clear();
-        Ok(true)
-    };
+    // A new thread can wait milliseconds behind its parent on one core. One that is woken gets an idle core.
+    let both_started = Barrier::new(2);
+
+    // A thread that fails or finds the end drops the baton, which stops the other.
     let run = || {
-        let (mut batch, mut passes) = (Batch::default(), 0);
-        while carry(&mut batch)? {
-            match follow_up.try_lock() {
-                Ok(mut follow_up) => follow_up(),
-                Err(_) if passes == MAX_PASSES => lock(&follow_up)(),
-                Err(_) => {
-                    passes += 1;
-                    continue;
-                }
+        both_started.wait();
+        let (mut buffer, mut preamble) = (vec![0; CHUNK_BYTES], Vec::new());
+        let mut jobs = VecDeque::new();
+        let unreadable = loop {
+            let (pass_on, receiver) = mpsc::sync_channel(1);
+            let (offset, baton) = {
+                let mut next = next.lock().expect("nothing here panics");
+                let offset = next.0 + CHUNK_BYTES as u64;
+                mem::replace(&mut *next, (offset, receiver))
+            };
+            let length = fill(&mut buffer, file, offset)?;
+            let chunk = Chunk::new(&buffer[..length]);
+            let mut records = Vec::with_capacity(CHUNK_BYTES >> 11);
+            let damaged =
+                lines::split(chunk.lines, |line| match Record::new(line, &mut preamble) {
+                    Some(Record { kind: Kind::Other, .. }) => {}
+                    record => records.push(record),
+                });
+
+            let Some((mut decoder, visit)) = wait(&baton, || jobs.pop_front().map(&follow_up))
+            else {
+                break 0;
+            };
+            let mut visit_event = |record: &Record, event: &Event| visit(record, event, &mut jobs);
+            decoder.open_line(chunk, &mut preamble, &mut visit_event);
+            decoder.unreadable += damaged;
+            records.iter().for_each(|record| decoder.record(record.as_ref(), &mut visit_event));
+            // If the file has grown since, the next chunk may not follow this one.
+            if length < CHUNK_BYTES {
+                break decoder.end(&mut visit_event);
             }
-            passes = 0;
-        }
-        io::Result::Ok(())
+            if pass_on.send((decoder, visit)).is_err() {
+                break 0;
+            }
+            jobs.drain(..jobs.len().saturating_sub(SPARE_JOBS)).for_each(&follow_up);
+        };
+        jobs.into_iter().for_each(&follow_up);
+        io::Result::Ok(unreadable)
     };
     thread::scope(|scope| {
         let other = thread::Builder::new().spawn_scoped(scope, run)?;
-        run().and(other.join().unwrap_or_else(|panic| panic::resume_unwind(panic)))
-    })?;
-    Ok(lock(&reading).unreadable + lock(&decoding).0.malformed)
+        let ours = run();
+        Ok(other.join().unwrap_or_else(|panic| panic::resume_unwind(panic))? + ours?)
+    })
 }
 
-fn lock<T>(stage: &Mutex<T>) -> MutexGuard<'_, T> {
-    stage.lock().expect("the other thread has not panicked")
+/// Reads until `buffer` is full or the file ends, and returns the number of bytes.
+fn fill(buffer: &mut [u8], file: &File, offset: u64) -> io::Result<usize> {
+    let mut length = 0;
+    while length < buffer.len() {
+        match file.read_at(&mut buffer[length..], offset + length as u64) {
+            Ok(0) => break,
+            Ok(count) => length += count,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(length)
+}
+
+/// The baton, unless it was dropped. Until it comes, `do_a_job` is called while it finds any.
+fn wait<T>(baton: &Receiver<T>, mut do_a_job: impl FnMut() -> Option<()>) -> Option<T> {
+    let mut idle_since = None;
+    loop {
+        match baton.try_recv() {
+            Err(TryRecvError::Empty) if do_a_job().is_some() => {}
+            Err(TryRecvError::Empty)
+                if idle_since.get_or_insert_with(Instant::now).elapsed() < SPIN =>
+            {
+                hint::spin_loop()
+            }
+            Err(TryRecvError::Empty) => return baton.recv().ok(),
+            result => return result.ok(),
+        }
+    }
 }

@@ -1,9 +1,9 @@
-//! The two searches that see nearly every byte of a transcript, so they test many bytes at once.
+//! The searches that see nearly every byte of a transcript, so they test many bytes at once.
 //!
 //! The widest vector instructions that the processor has are chosen when the program runs.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u8x32, u8x64};
+use fearless_simd::{Level, dispatch, u8x16, u8x64};
 
 const BLOCK_BYTES: usize = 64;
 
@@ -21,6 +21,8 @@ pub fn newline_or_record(bytes: &[u8]) -> Option<usize> {
 #[inline(always)]
 fn newline_or_record_with<S: Simd>(simd: S, bytes: &[u8]) -> Option<usize> {
     let mut rest = bytes;
+    // Every block after the first is one line of the processor's cache.
+    let mut step = BLOCK_BYTES - bytes.as_ptr().addr() % BLOCK_BYTES;
     while let Some(window) = rest.first_chunk::<{ RARE + BLOCK_BYTES }>() {
         let block = u8x64::from_slice(simd, &window[..BLOCK_BYTES]);
         let ahead = u8x64::from_slice(simd, &window[RARE..]);
@@ -28,25 +30,37 @@ fn newline_or_record_with<S: Simd>(simd: S, bytes: &[u8]) -> Option<usize> {
         if places.any_true() {
             return Some(bytes.len() - rest.len() + places.to_bitmask().trailing_zeros() as usize);
         }
-        rest = &rest[BLOCK_BYTES..];
+        (rest, step) = (&rest[step..], BLOCK_BYTES);
     }
     (bytes.len() - rest.len()..bytes.len()).find(|&at| matches!(bytes[at], b'\n' | b'{'))
 }
 
-/// The length of the JSON string that opens `bytes`, with both quotes.
+/// The length of the JSON string that opens `bytes`, with both quotes. It is quickest if the
+/// string ends within `NEAR` bytes, since choosing the instructions costs more than a short search.
 #[inline(always)]
-pub fn string_length(bytes: &[u8]) -> Option<usize> {
-    // Most strings are short keys, for which choosing the instructions costs more than it saves.
-    if let Some([_, block @ ..]) = bytes.first_chunk::<33>() {
-        let quotes = dispatch!(const { Level::baseline() }, simd => {
-            u8x32::from_slice(simd, block).simd_eq(b'"').to_bitmask()
-        });
-        let inner = quotes.trailing_zeros() as usize;
-        if inner < block.len() && bytes[inner] != b'\\' {
-            return Some(inner + 2);
-        }
+pub fn string_length<const NEAR: usize>(bytes: &[u8]) -> Option<usize> {
+    match find_near::<NEAR>(b'"', bytes.get(1..)?) {
+        Some(inner) if bytes[inner] != b'\\' => Some(inner + 2),
+        _ => any_string_length(bytes),
     }
-    any_string_length(bytes)
+}
+
+/// The first backslash.
+#[inline(always)]
+pub fn backslash(bytes: &[u8]) -> Option<usize> {
+    find_near::<BLOCK_BYTES>(b'\\', bytes).or_else(|| memchr::memchr(b'\\', bytes))
+}
+
+/// The first `byte` among the first `NEAR`, if there are that many.
+#[inline(always)]
+fn find_near<const NEAR: usize>(byte: u8, bytes: &[u8]) -> Option<usize> {
+    let mut places = 0;
+    for (number, part) in bytes.first_chunk::<NEAR>()?.as_chunks::<16>().0.iter().enumerate() {
+        places |= dispatch!(const { Level::baseline() }, simd => {
+            u8x16::from_slice(simd, part).simd_eq(byte).to_bitmask()
+        }) << (16 * number);
+    }
+    (places != 0).then(|| places.trailing_zeros() as usize)
 }
 
 #[inline(never)]
@@ -94,8 +108,8 @@ mod tests {
         fn a_string_ends_where_it_was_closed(text in r#"(a{0,70}["\\]{0,4}){0,5}"#, rest in r#"[a"\\]{0,80}"#) {
             let string = serde_json::to_string(&text).unwrap();
             let bytes = format!("{string}{rest}").into_bytes();
-            assert_eq!(string_length(&bytes), Some(string.len()));
-            assert_eq!(string_length(&bytes[..string.len() - 1]), None);
+            assert_eq!(string_length::<48>(&bytes), Some(string.len()));
+            assert_eq!(string_length::<48>(&bytes[..string.len() - 1]), None);
             for level in levels() {
                 assert_eq!(dispatch!(level, simd => string_length_with(simd, &bytes)), Some(string.len()));
             }

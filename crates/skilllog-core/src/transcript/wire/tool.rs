@@ -9,7 +9,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::json::{Cursor, Json};
 use super::record::{Block, Record};
-use crate::transcript::Effect;
+use crate::transcript::{Effect, head};
 
 /// A larger edit is not kept, so it gives no diff and later changes to its file go unnoticed.
 const MAX_SAVED_EDIT_BYTES: usize = 256 << 10;
@@ -21,6 +21,11 @@ pub struct Text<'a>(pub(super) Json<'a>);
 impl<'a> Text<'a> {
     pub fn decode(self) -> Cow<'a, str> {
         self.0.text()
+    }
+
+    /// At most `bytes` from the start, cut between characters. The rest is not decoded.
+    pub fn head(self, bytes: usize) -> Cow<'a, str> {
+        self.0.head(bytes)
     }
 
     /// Whether this is `name`, which needs no escapes. It is far cheaper than decoding.
@@ -48,11 +53,34 @@ impl SavedText {
 /// The agent's call to a tool.
 #[derive(Clone, Copy)]
 pub struct Call<'a> {
-    pub(super) block: &'a Block<'a>,
-    pub(super) target: &'a str,
+    block: &'a Block<'a>,
+    effect: Effect,
+    target: Json<'a>,
 }
 
 impl<'a> Call<'a> {
+    pub(super) fn new(block: &'a Block<'a>) -> Self {
+        let (effect, target_key) = match block.tool.name() {
+            b"Edit" | b"MultiEdit" | b"Write" => (Effect::Edit, Some("file_path")),
+            b"NotebookEdit" => (Effect::Edit, Some("notebook_path")),
+            b"Read" => (Effect::Read, Some("file_path")),
+            b"Bash" | b"PowerShell" => (Effect::Command, Some("command")),
+            b"Skill" | b"SlashCommand" => (Effect::Skill, None),
+            b"Agent" | b"Task" => (Effect::Delegate, Some("description")),
+            b"AskUserQuestion" => (Effect::Question, None),
+            b"ExitPlanMode" => (Effect::Plan, None),
+            b"Grep" | b"Glob" => (Effect::Other, Some("pattern")),
+            b"WebFetch" => (Effect::Other, Some("url")),
+            b"WebSearch" => (Effect::Other, Some("query")),
+            _ => (Effect::Other, None),
+        };
+        Self {
+            block,
+            effect,
+            target: target_key.map(|key| block.input.get(key)).unwrap_or_default(),
+        }
+    }
+
     pub fn id(self) -> Cow<'a, str> {
         self.block.id.text()
     }
@@ -72,21 +100,20 @@ impl<'a> Call<'a> {
     }
 
     pub fn effect(self) -> Effect {
-        match self.block.tool.name() {
-            b"Edit" | b"MultiEdit" | b"Write" | b"NotebookEdit" => Effect::Edit,
-            b"Read" => Effect::Read,
-            b"Bash" | b"PowerShell" => Effect::Command,
-            b"Skill" | b"SlashCommand" => Effect::Skill,
-            b"Agent" | b"Task" => Effect::Delegate,
-            b"AskUserQuestion" => Effect::Question,
-            b"ExitPlanMode" => Effect::Plan,
-            _ => Effect::Other,
-        }
+        self.effect
     }
 
     /// What the call is about: a file, a command, a skill, a search or a subagent's job. Empty for unknown tools.
     pub fn target(self) -> Cow<'a, str> {
-        self.target.into()
+        self.target_head(usize::MAX)
+    }
+
+    /// As [`Self::target`], with no more than `bytes` of it decoded.
+    pub fn target_head(self, bytes: usize) -> Cow<'a, str> {
+        match self.effect {
+            Effect::Skill => head(&self.skill().0, bytes).to_owned().into(),
+            _ => self.target.head(bytes),
+        }
     }
 
     /// The whole input, as JSON text.
@@ -102,36 +129,19 @@ impl<'a> Call<'a> {
 
     /// The name and the arguments in a call whose effect is [`Effect::Skill`].
     pub fn skill(self) -> (String, String) {
-        skill(self.block.input)
+        let input = self.block.input;
+        match input.get("skill").some_text() {
+            Some(name) => (
+                name.trim().trim_start_matches('/').to_owned(),
+                input.get("args").text().into_owned(),
+            ),
+            None => super::speech::split_command(&input.get("command").text()),
+        }
     }
-}
-
-pub(super) fn target<'a>(block: &Block<'a>) -> Cow<'a, str> {
-    let key = match block.tool.name() {
-        b"Edit" | b"MultiEdit" | b"Write" | b"Read" => "file_path",
-        b"NotebookEdit" => "notebook_path",
-        b"Bash" | b"PowerShell" => "command",
-        b"Skill" | b"SlashCommand" => return skill(block.input).0.into(),
-        b"Agent" | b"Task" => "description",
-        b"Grep" | b"Glob" => "pattern",
-        b"WebFetch" => "url",
-        b"WebSearch" => "query",
-        _ => return "".into(),
-    };
-    block.input.get(key).text()
 }
 
 fn key(block: &Block) -> u64 {
     FxBuildHasher.hash_one(block.id.name())
-}
-
-fn skill(input: Json) -> (String, String) {
-    match input.get("skill").some_text() {
-        Some(name) => {
-            (name.trim().trim_start_matches('/').to_owned(), input.get("args").text().into_owned())
-        }
-        None => super::speech::split_command(&input.get("command").text()),
-    }
 }
 
 /// The input of an edit, still undecoded.
