@@ -7,7 +7,10 @@ pub(super) struct Rule {
     /// both be there.
     pub hints: &'static [&'static [&'static str]],
     /// It matches bytes, which compiles far faster than characters, and whose word boundaries also
-    /// hold between Japanese text and a token. The secret is the last group that took part, or else the whole match.
+    /// hold between Japanese text and a token. A choice among nothing but single characters, such as
+    /// `は|：`, would be compiled as a slow Unicode class.
+    ///
+    /// The secret is the last group that took part, or else the whole match.
     pub pattern: &'static str,
     pub value: Value,
     /// `«…»` marks the secret. `‹a9›`, `‹A9›`, `‹f9›` and `‹d9›` stand for nine mixed, upper-case,
@@ -136,13 +139,13 @@ pub(super) const RULES: &[Rule] = rules! {
         labelled!(
             r"(?i:(?:api|access|secret|private|auth|app|client|master|license|signing|encryption)[_ -]?key",
             r"|(?-i:_KEY)|token|secret(?:_key_base)?|credentials?|_auth|\bauth|key-data)",
-            r#"(?:\\?["']|\*\*)?(?: *(?::=|=>|[:=])(?:\*\*)? *| is:? +| *(?:は|：) *)"#
+            r#"(?:\\?["']|\*\*)?(?: *(?::=|=>|[:=])(?:\*\*)? *| is:? +| *(?:は *|： *))"#
         ),
         "aws_secret_access_key = «‹a40›»";
     Key " set " & "key" | " set " & "token" | " set " & "secret", labelled!(r" set +[!-~]*(?i:key|token|secret) +"),
         "aws configure set aws_secret_access_key «‹a40›»";
     Key "--", labelled!(r"--(?:[a-z]+-)*(?:token|secret|api-key) +"), "deploy --token «‹a24›» now";
-    Key "キー" | "トークン" | "シークレット", labelled!(r"(?:(?i:API) ?キー|(?:アクセス|シークレット)キー|トークン|シークレット) *(?:は|:|：|=)(?:、| )*"),
+    Key "キー" | "トークン" | "シークレット", labelled!(r"(?:(?i:API) ?キー|(?:アクセス|シークレット)キー|トークン|シークレット) *(?:は|：|[:=])(?:、| +)*"),
         "APIキーは«‹a24›»です";
     Password "passw" | "passphrase" | "passcode" | "pwd" | "_pass" | "pw:" | "pw=",
         labelled!(
@@ -166,6 +169,6 @@ pub(super) const RULES: &[Rule] = rules! {
         labelled!(r#"(?:(?:SECRET|TOKEN|(?:API|SECRET|ACCESS)_KEY)=|(?i:secret)"?: +\B)"#),
         "JWT_SECRET=«opensesame»";
     Password "パスワード" | "パスフレーズ" | "パスコード" | "暗証番号" | "合言葉",
-        labelled!(r"(?:パスワード|パスフレーズ|パスコード|暗証番号|合言葉) *(?:は|を|が|:|：|=)?(?:、| |　)*"),
+        labelled!(r"(?:パスワード|パスフレーズ|パスコード|暗証番号|合言葉) *(?:は|を|が|：|[:=])?(?:、| +|　)*"),
         "本番のパスワードは «sakura‹d4›» です";
 };
