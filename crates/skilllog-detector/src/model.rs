@@ -5,12 +5,12 @@ use skilllog_core::transcript::{Arrival, Turn, Words};
 
 use crate::cues::{Lexicon, Person};
 use crate::features::{self, Feature, Features, Lexicons, Signal, Suspect};
-use crate::table::{Cell, Table, combine, key_of};
+use crate::table::{Cell, Table, key_of};
 use crate::verdict::STATED_RULE_BYTES;
 use crate::{Correction, Scores, Thresholds};
 
 /// Opens a weights file. It changes with the layout.
-const MAGIC: Cell = *b"skd1";
+const MAGIC: Cell = *b"skd2";
 
 /// The categories that the model tells apart.
 pub const CATEGORIES: [Category; 5] = [
@@ -38,6 +38,7 @@ pub struct Model<'a> {
     /// Linear weights, mostly of n-grams. Their sum is added to the network's output.
     wording: Table<'a>,
     blame: Table<'a>,
+    /// A signed byte for each category but the first: how much more the feature speaks for it than for the first.
     category: Table<'a>,
     reusable: Table<'a>,
 }
@@ -102,19 +103,25 @@ impl<'a> Model<'a> {
         correction: f32,
         run: Option<(usize, f32)>,
     ) -> Scores {
-        let of_category = |position: usize| {
-            dot(self.category, features.exchange().map(|feature| for_category(feature, position)))
-        };
         Scores {
             correction,
             run,
-            category: CATEGORIES
-                [argmax((0..CATEGORIES.len()).map(of_category)).unwrap_or_default()],
+            category: self.category(features),
             reusable: sigmoid(dot(self.reusable, features.exchange())),
             rule: self.stated_rule(turn, features),
             said: self.lexicons.person.classes(features::own_words(turn)),
             bytes: turn.words.text.len(),
         }
+    }
+
+    fn category(&self, features: &Features) -> Category {
+        let mut scores = [0.0; CATEGORIES.len()];
+        for Feature { key, value, .. } in features.exchange() {
+            for (score, lead) in scores[1..].iter_mut().zip(self.category.cell(key)) {
+                *score += value * f32::from(lead.cast_signed());
+            }
+        }
+        CATEGORIES[argmax(scores.into_iter()).unwrap_or_default()]
     }
 
     /// Judges each sentence that states a rule by itself, because the rest of a turn is mostly about the task at hand.
@@ -224,11 +231,6 @@ impl Parts {
         }
         cells.into_flattened()
     }
-}
-
-/// `feature` as evidence for the category at `position` in [`CATEGORIES`].
-pub fn for_category(feature: Feature, position: usize) -> Feature {
-    Feature { key: combine(feature.key, position as u32), ..feature }
 }
 
 pub fn sigmoid(log_odds: f32) -> f32 {

@@ -39,10 +39,16 @@ impl<'a> Table<'a> {
         Some(&self.rows[slot * self.width..][..self.width])
     }
 
-    /// The number that opens the row of `key`, or 0, which is what an empty slot holds.
+    /// The cell that opens the row of `key`, or zeros, which is what an empty slot holds.
+    #[inline]
+    pub fn cell(&self, key: u32) -> Cell {
+        slot(self.keys, key).map(|slot| self.rows[slot * self.width]).unwrap_or_default()
+    }
+
+    /// That cell as a number.
     #[inline]
     pub fn weight(&self, key: u32) -> f32 {
-        slot(self.keys, key).map_or(0.0, |slot| f32::from_le_bytes(self.rows[slot * self.width]))
+        f32::from_le_bytes(self.cell(key))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Fits each of the detector's tables to labelled turns.
 
-use std::collections::BTreeMap;
+use std::array;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
@@ -9,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use skilllog_detector::Thresholds;
 use skilllog_detector::cues::{self, Agent, Lexicon, Person};
 use skilllog_detector::features::{self, Feature, Features, Lexicons, Signal, Source, Suspect};
-use skilllog_detector::model::{CATEGORIES, Parts, for_category};
+use skilllog_detector::model::{CATEGORIES, Parts};
 use skilllog_detector::table::{self, Cell};
 
 use crate::corpus::{Case, Label};
@@ -20,6 +21,9 @@ use crate::network;
 const MIN_OWNERS: usize = 2;
 /// Smaller weights are left out, to keep the tables small.
 const MIN_WEIGHT: f32 = 0.05;
+
+/// What one step of a category's byte weighs. Larger weights than 127 steps are cut down.
+const CATEGORY_STEP: f32 = 0.05;
 
 /// The signal that only model-written examples have.
 const MODEL_WRITTEN: &str = "model-written";
@@ -102,7 +106,7 @@ pub fn fit(samples: &[&Sample], cues: &Cues) -> Parts {
         network: fit_network(&corrections),
         wording: weights_table(wording.map(|(key, weight)| (key, weight * (1.0 - NETWORK_SHARE)))),
         blame: weights_table(fit_blame(&answers(samples, blamed))),
-        category: weights_table(fit_category(&answers(samples, category), &shared)),
+        category: fit_category(&answers(samples, category), &shared),
         reusable: weights_table(fit_binary(
             &answers(samples, |label| label.reusable),
             &REUSABLE,
@@ -239,15 +243,26 @@ fn fit_binary(
     linear::fit(&choices)
 }
 
-fn fit_category(answers: &[Answer<usize>], shared: &FxHashSet<u32>) -> BTreeMap<u32, f32> {
+fn fit_category(answers: &[Answer<usize>], shared: &FxHashSet<u32>) -> Vec<Cell> {
+    let key_for = |key, position: usize| table::combine(key, position as u32);
+    let mut keys = BTreeSet::new();
     let choice = |&(sample, chosen): &Answer<usize>| {
         let features = CATEGORY.of(sample, shared);
+        keys.extend(features.iter().map(|(it, _)| it.key));
         let option = |position| {
-            features.iter().map(|&(it, spread)| (for_category(it, position), spread)).collect()
+            let of_option = |it: Feature| Feature { key: key_for(it.key, position), ..it };
+            features.iter().map(|&(it, spread)| (of_option(it), spread)).collect()
         };
         Choice { options: (0..CATEGORIES.len()).map(option).collect(), chosen, weight: 1.0 }
     };
-    linear::fit(&answers.iter().map(choice).collect::<Vec<_>>())
+    let weights = linear::fit(&answers.iter().map(choice).collect::<Vec<_>>());
+    let row = |key| {
+        let weight = |position| weights[&key_for(key, position)];
+        let lead = |other| ((weight(other + 1) - weight(0)) / CATEGORY_STEP).round() as i8;
+        let matters = (0..CATEGORIES.len()).any(|position| weight(position).abs() >= MIN_WEIGHT);
+        matters.then(|| (key, vec![array::from_fn(|other| lead(other).cast_unsigned())]))
+    };
+    table::build(1, &keys.into_iter().filter_map(row).collect())
 }
 
 /// The last option, which has no features, is that no run is at fault.
