@@ -10,7 +10,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -197,26 +197,27 @@ struct Table {
 impl Table {
     fn open(path: &Path, index_path: &Path) -> io::Result<Self> {
         let file = jsonl::open(path)?;
-        let mut index = Index::open(index_path)?;
-        if !index.describes(&file)? {
-            let bytes = std::fs::read(path)?;
-            let whole = without_torn_end(&bytes);
-            file.set_len(whole.len() as u64)?;
-            index.rebuild(&file, whole)?;
-        }
+        let index = match Index::open(index_path, &file)? {
+            Some(index) => index,
+            None => {
+                let bytes = std::fs::read(path)?;
+                let whole = without_torn_end(&bytes);
+                file.set_len(whole.len() as u64)?;
+                Index::build(index_path, &file, whole)?
+            }
+        };
         Ok(Self { path: path.to_owned(), file, index })
     }
 
     /// The stored facts that have one of `ids`.
     fn find<'a, F: Fact>(
-        &mut self,
+        &self,
         ids: impl Iterator<Item = &'a str>,
     ) -> Result<FxHashMap<String, F>> {
-        let keys: FxHashSet<u64> = ids.map(crate::id::key).collect();
         let mut reader = BufReader::with_capacity(1024, &self.file);
         let mut line = Vec::new();
         let mut facts = Vec::new();
-        for offset in self.index.offsets(&keys).at("read", &self.path)? {
+        for offset in self.index.offsets(ids).at("read", &self.path)? {
             line.clear();
             reader.seek(SeekFrom::Start(offset)).at("read", &self.path)?;
             reader.read_until(b'\n', &mut line).at("read", &self.path)?;

@@ -83,3 +83,19 @@ fn a_later_format_is_refused() {
     fs::write(store.layout.private().join("format"), "2\n").unwrap();
     assert!(matches!(Store::open(&store.layout), Err(Error::StoreFormat { .. })));
 }
+
+#[test]
+fn every_fact_is_found_in_a_large_or_damaged_index() {
+    let (_home, store) = store();
+    let facts: Vec<_> = (0..5000).map(|number| entry(&number.to_string())).collect();
+    for end in (500..=facts.len()).step_by(500) {
+        assert_eq!(store.append_unsynced(&facts[..end]).unwrap().len(), 500);
+    }
+    let path = store.layout.cache().join("evidence.index");
+    let whole = fs::read(&path).unwrap();
+    let scrambled = [&whole[..32], &[0xFF; 8], &whole[40..]].concat();
+    for index in [&whole, &scrambled, &whole[..whole.len() / 2], &whole[8..]] {
+        fs::write(&path, index).unwrap();
+        assert!(store.append_unsynced(&facts).unwrap().is_empty());
+    }
+}
