@@ -10,7 +10,7 @@ use serde_json::json;
 
 use crate::machine::Machine;
 use crate::measure::{Job, Sample};
-use crate::transcripts::{MB, Source};
+use crate::transcripts::{MB, Source, USUAL_FILES};
 use crate::{row, store};
 
 pub fn hook(source: &Source, baseline: Option<&Path>) -> Result<()> {
@@ -21,12 +21,14 @@ pub fn hook(source: &Source, baseline: Option<&Path>) -> Result<()> {
 
     let fresh_session =
         |round| machine.write(&path, &source.usual(round, &machine.project)?).map(drop);
-    race.run("Hook, 1 MB", 21, fresh_session)?;
+    race.run("Hook, 1 MB", 3 * USUAL_FILES, fresh_session)?;
     store::fill(&machine, 100_000, 1)?;
-    race.run("Hook, 1 MB, 100,000 facts stored", 21, |round| fresh_session(round + 100))?;
+    race.run("Hook, 1 MB, 100,000 facts stored", 3 * USUAL_FILES, |round| {
+        fresh_session(round + 100)
+    })?;
 
     let (mut file, mut bytes, mut number) = (File::create(&path)?, 0, 0);
-    for (name, size, rounds) in [("Hook, 100 MB", 100 * MB, 9), ("Hook, 1 GB", 1000 * MB, 3)] {
+    for (name, size, rounds) in [("Hook, 100 MB", 100 * MB, 15), ("Hook, 1 GB", 1000 * MB, 3)] {
         while bytes < size {
             let text = source.transcript(number, &machine.project)?;
             file.write_all(text.as_bytes())?;
@@ -52,7 +54,7 @@ pub fn sweep(source: &Source, baseline: Option<&Path>) -> Result<()> {
     }
     let sweep = Job::ours("skill-observer sweep")?;
     let race = Race { machine: &machine, ours: &sweep, files: &files, baseline };
-    let first = race.run(&format!("First sweep, 1 GB in {} files", files.len()), 3, |_| {
+    let first = race.run(&format!("First sweep, 1 GB in {} files", files.len()), 5, |_| {
         machine.empty_the_store()
     })?;
     let again = sweep.repeat(&machine, 21)?;

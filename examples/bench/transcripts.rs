@@ -13,15 +13,17 @@ use crate::session::Session;
 use crate::text::{code, complaint, noun, prose, request, size};
 
 pub const MB: usize = 1_000_000;
+/// So many different transcripts stand for a usual one.
+pub const USUAL_FILES: usize = 21;
 
 pub enum Source {
     Generated {
         seed: u64,
     },
-    /// `usual` is the number of the file nearest to 1 MB among those that ran a skill.
+    /// `usual` has the numbers of the files nearest to 1 MB among those that ran a skill.
     Real {
         files: Vec<PathBuf>,
-        usual: usize,
+        usual: Vec<usize>,
     },
 }
 
@@ -34,7 +36,9 @@ impl Source {
         let has_no_run = |path| !transcript::read(path).is_ok_and(|it| !it.runs.is_empty());
         let rank =
             |&at: &usize| (has_no_run(&entries[at].path), entries[at].bytes.abs_diff(MB as u64));
-        let usual = (0..entries.len()).min_by_key(rank).unwrap_or_default();
+        let mut usual = Vec::from_iter(0..entries.len());
+        usual.sort_by_cached_key(rank);
+        usual.truncate(USUAL_FILES);
         Ok(Self::Real { files: entries.into_iter().map(|entry| entry.path).collect(), usual })
     }
 
@@ -55,7 +59,9 @@ impl Source {
     pub fn usual(&self, number: usize, project: &Path) -> Result<String> {
         match self {
             Self::Generated { .. } => self.transcript(number, project),
-            Self::Real { files, usual } => self.transcript(usual + number * files.len(), project),
+            Self::Real { files, usual } => {
+                self.transcript(usual[number % usual.len()] + number * files.len(), project)
+            }
         }
     }
 }
