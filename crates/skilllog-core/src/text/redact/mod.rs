@@ -54,19 +54,24 @@ fn find_secrets(text: &str) -> Vec<Range<usize>> {
     static PATTERNS: [OnceLock<Regex>; RULES.len()] = [const { OnceLock::new() }; RULES.len()];
 
     let mut secrets = Vec::new();
-    for (rule, pattern) in applicable_rules(text).map(|index| (&RULES[index], &PATTERNS[index])) {
-        let pattern = pattern.get_or_init(|| compile(rule));
-        let (mut input, mut captures) = (Input::new(text), pattern.create_captures());
-        loop {
-            pattern.search_captures(&input, &mut captures);
-            let Some(found) = captures.iter().flatten().last() else { break };
-            let length = rule.value.secret_length(text, found.range());
-            secrets.extend(length.map(|length| found.start..found.start + length));
-            input.set_start(found.end);
-        }
+    for index in applicable_rules(text) {
+        let pattern = PATTERNS[index].get_or_init(|| compile(&RULES[index]));
+        secrets.extend(secrets_by(&RULES[index], pattern, text));
     }
     secrets.sort_by_key(|secret| secret.start);
     secrets
+}
+
+fn secrets_by(rule: &Rule, pattern: &Regex, text: &str) -> Vec<Range<usize>> {
+    let (mut input, mut captures) = (Input::new(text), pattern.create_captures());
+    let mut secrets = Vec::new();
+    loop {
+        pattern.search_captures(&input, &mut captures);
+        let Some(found) = captures.iter().flatten().last() else { return secrets };
+        let length = rule.value.secret_length(text, found.range());
+        secrets.extend(length.map(|length| found.start..found.start + length));
+        input.set_start(found.end);
+    }
 }
 
 fn compile(rule: &Rule) -> Regex {

@@ -1,11 +1,14 @@
 //! The kinds of secret that are recognized, each with an example that a test runs.
 
+use super::hints::{assigns_a_key, names_an_account};
 use super::value::Value;
 
 pub(super) struct Rule {
     /// Lower-case literals separated by `|`, one of which is in every match. `&` joins two that must
     /// both be there.
     pub hints: &'static [&'static [&'static str]],
+    /// For hints that ordinary text is full of: whether the text from one of them on could be a secret.
+    pub sign: Option<fn(&str) -> bool>,
     /// It matches bytes, which compiles far faster than characters, and whose word boundaries also
     /// hold between Japanese text and a token. A choice among nothing but single characters, such as
     /// `は|：`, would be compiled as a slow Unicode class.
@@ -20,9 +23,12 @@ pub(super) struct Rule {
 }
 
 macro_rules! rules {
-    ($($value:ident $($($part:literal)&+)|+, $pattern:expr, $example:expr;)*) => {
+    (@sign) => { None };
+    (@sign $sign:ident) => { Some($sign) };
+    ($($value:ident $($($part:literal)&+)|+ $(if $sign:ident)?, $pattern:expr, $example:expr;)*) => {
         &[$(Rule {
             hints: &[$(&[$($part),+]),+],
+            sign: rules!(@sign $($sign)?),
             pattern: $pattern,
             value: Value::$value,
             #[cfg(test)]
@@ -101,7 +107,9 @@ pub(super) const RULES: &[Rule] = rules! {
     Token "hooks.slack.com", r"hooks\.slack\.com/[a-z]+/([\w/]{20,})", "https://hooks.slack.com/services/«T‹A8›/B‹A8›/‹a24›»";
     Token "/api/webhooks/", r"/api/webhooks/(\d+/[\w-]{30,})", "https://discord.com/api/webhooks/«‹d18›/‹a68›»";
     Token ":aa", r"\d{8,10}:AA[\w-]{30,}", "bot«‹d10›:AA‹a33›»";
-    Token "sk", r"\bSK[a-f0-9]{32}\b", "«SK‹f32›»";
+    Token "sk0" | "sk1" | "sk2" | "sk3" | "sk4" | "sk5" | "sk6" | "sk7"
+        | "sk8" | "sk9" | "ska" | "skb" | "skc" | "skd" | "ske" | "skf",
+        r"\bSK[a-f0-9]{32}\b", "«SK‹f32›»";
     Token "sg.", r"\bSG\.[\w-]{16,}\.[\w-]{16,}", "«SG.‹a22›.‹a43›»";
     Token "key-", r"\bkey-[a-z0-9]{32}\b", "«key-‹f32›»";
     Token "-us", r"\b[a-f0-9]{32}-us\d{1,2}\b", "«‹f32›-us14»";
@@ -118,8 +126,8 @@ pub(super) const RULES: &[Rule] = rules! {
 
     // Formats and places that any service uses.
     Token "eyj", r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*", "«eyJ‹a20›.eyJ‹a40›.‹a43›»";
-    Credential "://" & "@", r#"://[\w.%+$@-]*:([!#-&(-.0-;=?-~]+|\d*[A-Za-z+][\w+/=]*)@[\w\[$-]"#, "postgres://app:«p@‹a9›»@db.test/main";
-    Token "://" & "@", r"https?://([A-Za-z0-9_-]{20,})@", "https://«‹f32›»@git.test/a.git";
+    Credential "://" if names_an_account, r#"://[\w.%+$@-]*:([!#-&(-.0-;=?-~]+|\d*[A-Za-z+][\w+/=]*)@[\w\[$-]"#, "postgres://app:«p@‹a9›»@db.test/main";
+    Token "://" if names_an_account, r"https?://([A-Za-z0-9_-]{20,})@", "https://«‹f32›»@git.test/a.git";
     Token "sig=" | "signature=", r"(?i)[?&-]sig(?:nature)?=([\w%+/=-]{16,})", "https://a.test/b?sig=«‹a43›%3D»&v=1";
     Credential "authorization",
         r#"(?i)authorization\\?["']?: *\\?["']?(?:basic|bearer|token|bot) +([\w.+/=~-]{12,})"#,
@@ -135,7 +143,7 @@ pub(super) const RULES: &[Rule] = rules! {
     Credential "identified by" | "with password '", r"(?i)(?:identified by|with password) '([^'\n]+)'", "IDENTIFIED BY '«‹a9›»';";
 
     // Values that are known by their name.
-    Key "key" | "token" | "secret" | "credential" | "auth",
+    Key "key" | "token" | "secret" | "credential" | "auth" if assigns_a_key,
         labelled!(
             r"(?i:(?:api|access|secret|private|auth|app|client|master|license|signing|encryption)[_ -]?key",
             r"|(?-i:_KEY)|token|secret(?:_key_base)?|credentials?|_auth|\bauth|key-data)",
@@ -144,7 +152,8 @@ pub(super) const RULES: &[Rule] = rules! {
         "aws_secret_access_key = «‹a40›»";
     Key " set " & "key" | " set " & "token" | " set " & "secret", labelled!(r" set +[!-~]*(?i:key|token|secret) +"),
         "aws configure set aws_secret_access_key «‹a40›»";
-    Key "--", labelled!(r"--(?:[a-z]+-)*(?:token|secret|api-key) +"), "deploy --token «‹a24›» now";
+    Key "-token " | "-secret " | "-api-key ",
+        labelled!(r"--(?:[a-z]+-)*(?:token|secret|api-key) +"), "deploy --token «‹a24›» now";
     Key "キー" | "トークン" | "シークレット", labelled!(r"(?:(?i:API) ?キー|(?:アクセス|シークレット)キー|トークン|シークレット) *(?:は|：|[:=])(?:、| +)*"),
         "APIキーは«‹a24›»です";
     Password "passw" | "passphrase" | "passcode" | "pwd" | "_pass" | "pw:" | "pw=",

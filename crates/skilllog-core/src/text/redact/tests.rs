@@ -99,7 +99,43 @@ fn talk_about_secrets_is_left_alone() {
 fn ordinary_text_needs_no_pattern() {
     let text = "No, run the migrations first and ask before you touch /home/ann/shop. 先にテスト";
     assert_eq!(applicable_rules(text).count(), 0);
-    assert_eq!(applicable_rules("Read https://example.com/docs/a-long-page").count(), 0);
+    assert_eq!(applicable_rules("Read https://example.com/docs/a-long-page @ann").count(), 0);
+    let diff = "--- .claude/skills/auth/SKILL.md\n+const token = await load(key);\n+  key: string;";
+    assert_eq!(applicable_rules(diff).count(), 0);
+}
+
+#[test]
+fn a_sign_hides_no_secret() {
+    let spellings: [&[&str]; 5] = [
+        &["token", "x API key", "A_KEY", "secret_key_base", "key-data", "https://", "db://ann:"],
+        &["", "\"", "\\\"", "'", "**"],
+        &["", "=", " = ", ":", ":  ", " := ", "=>", ":** ", " is ", " is: ", "は", " ： "],
+        &[
+            "‹a8›",
+            "‹a24›",
+            "aBcDeFgHiJkLmNoP",
+            "\"a b c ‹d4›\"",
+            "'a b c ‹d4›'",
+            "「あ い ‹d4›」",
+            "no",
+        ],
+        &["", "@host", " and\nmore", &" long".repeat(300)],
+    ];
+    let texts = spellings.iter().fold(vec![String::new()], |starts, parts| {
+        starts
+            .iter()
+            .flat_map(|start| parts.iter().map(move |part| start.clone() + &fill(part)))
+            .collect()
+    });
+    for (index, rule) in RULES.iter().enumerate().filter(|(_, rule)| rule.sign.is_some()) {
+        let pattern = compile(rule);
+        let found: Vec<_> =
+            texts.iter().filter(|text| !secrets_by(rule, &pattern, text).is_empty()).collect();
+        assert!(!found.is_empty(), "{}", rule.example);
+        for text in found {
+            assert!(applicable_rules(text).any(|applicable| applicable == index), "{text}");
+        }
+    }
 }
 
 #[test]

@@ -5,7 +5,9 @@ use std::ops::Range;
 use super::REDACTED;
 
 /// No shorter value is taken for a key or token; `token: next` is ordinary code.
-const MIN_KEY_LENGTH: usize = 8;
+pub(super) const MIN_KEY_LENGTH: usize = 8;
+/// The same for a value without a digit.
+pub(super) const MIN_LETTERS_KEY_LENGTH: usize = 16;
 
 /// Words that follow "password" without being one, apart from those with a telltale ending.
 const ORDINARY_WORDS: &str = "a absent again an and any argon2 auth bad base64 bcrypt below \
@@ -85,7 +87,8 @@ fn is_placeholder(value: &str) -> bool {
 fn is_generated(value: &str) -> bool {
     let digits = value.bytes().filter(u8::is_ascii_digit).count();
     let capitals = value.bytes().filter(u8::is_ascii_uppercase).count();
-    let has_random_case = value.len() >= 16 && (3..8).contains(&(capitals * 10 / value.len()));
+    let has_random_case =
+        value.len() >= MIN_LETTERS_KEY_LENGTH && (3..8).contains(&(capitals * 10 / value.len()));
     let is_long_run = value.len() >= 24 && value.bytes().all(|byte| byte.is_ascii_lowercase());
     value.len() >= MIN_KEY_LENGTH && (digits > 0 || has_random_case || is_long_run)
 }
