@@ -11,9 +11,6 @@ use skilllog_core::transcript::{Effect, Event, Record};
 /// Paths are matched by this part alone, since the config folder has many spellings in a command.
 const AUTO_FOLDER: &str = "/skills/auto/";
 
-/// The one shell command that counts as reading a file.
-const CAT: &str = "cat ";
-
 #[derive(Default)]
 pub struct Usage {
     /// Each hour in which the person spoke, with the model that replied.
@@ -37,9 +34,7 @@ impl Usage {
                     self.hours.insert((Activity::hour_of(moment), model.decode().into()));
                 }
             }
-            Event::Call(call)
-                if call.effect() == Effect::Read || call.target_head(CAT.len()) == CAT =>
-            {
+            Event::Call(call) if call.effect() == Effect::Read || call.is_command("cat ") => {
                 if let Some(name) = auto_skill(&call.target()) {
                     self.reads.push(SkillRead {
                         id: id::of(&["read", &call.id()]),

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x16};
+use skilllog_core::transcript::head;
 use unicode_normalization::char::{decompose_canonical, is_combining_mark};
 
 use crate::table::{combine, key_of};
@@ -17,8 +18,12 @@ pub const IDENTIFIER: u32 = key_of("identifier");
 pub const QUESTION: u32 = symbol('?');
 pub const COMMA: u32 = symbol(',');
 
+/// The rest of a text is not read. Callers pass far less.
+const MAX_BYTES: usize = u16::MAX as usize;
 /// Later letters of a word are ignored, which folds most endings in every language that spaces its words.
 const STEM_LETTERS: usize = 7;
+/// Plain words are sought in this many bytes at once.
+const BLOCK_BYTES: usize = 32;
 /// A stem is read as the digits of a number in this base.
 const BASE: u32 = 131;
 /// The bit that ASCII digits and small letters have, and capitals lack.
@@ -30,25 +35,41 @@ const FIRST_DENSE: char = '\u{2e80}';
 #[derive(Clone, Debug)]
 pub struct Token {
     pub key: u32,
-    pub span: Range<usize>,
+    span: Range<u16>,
     pub dense: bool,
+}
+
+impl Token {
+    fn new(key: u32, span: Range<usize>, dense: bool) -> Self {
+        Self { key, span: span.start as u16..span.end as u16, dense }
+    }
+
+    /// Where it is in the text.
+    pub fn span(&self) -> Range<usize> {
+        self.span.start.into()..self.span.end.into()
+    }
 }
 
 /// The tokens of `text`. Each sentence stands between [`START`] and [`END`].
 pub fn tokenize(text: &str) -> Vec<Token> {
-    let mut tokens = Tokens(Vec::with_capacity(text.len().div_ceil(3)));
+    let text = head(text, MAX_BYTES);
+    read(text, |at, tokens| plain_words(text.as_bytes(), at, tokens))
+}
+
+/// `short_cut` may add some tokens from a place on, and returns where it stopped.
+fn read(text: &str, short_cut: impl Fn(usize, &mut Tokens) -> usize) -> Vec<Token> {
+    let mut tokens =
+        Tokens(Vec::with_capacity(if text.is_empty() { 0 } else { text.len() / 4 + 4 }));
     let mut at = 0;
     loop {
-        while let Some(next) = plain_word(text, at, &mut tokens) {
-            at = next;
-        }
+        at = short_cut(at, &mut tokens);
         let Some(original) = text[at..].chars().next() else { break };
         let mut span = at..at + original.len_utf8();
         match fold(original) {
             ' ' | '\t' | '\r' | '*' | '`' | '\'' => {}
             '\n' | '.' => tokens.end_sentence(None, at),
             mark @ ('?' | '!') => {
-                let token = Token { key: symbol(mark), span: span.clone(), dense: false };
+                let token = Token::new(symbol(mark), span.clone(), false);
                 tokens.end_sentence(Some(token), span.end);
             }
             letter if is_letter(letter) => span = word(text, at, &mut tokens),
@@ -66,9 +87,9 @@ impl Tokens {
     #[inline(always)]
     fn push(&mut self, key: u32, span: Range<usize>, dense: bool) {
         if self.0.last().is_none_or(|last| last.key == END) {
-            self.0.push(Token { key: START, span: span.start..span.start, dense: false });
+            self.0.push(Token::new(START, span.start..span.start, false));
         }
-        self.0.push(Token { key, span, dense });
+        self.0.push(Token::new(key, span, dense));
     }
 
     fn end_sentence(&mut self, mark: Option<Token>, at: usize) {
@@ -77,33 +98,49 @@ impl Tokens {
             self.0.push(mark);
         }
         if !self.0.is_empty() {
-            self.0.push(Token { key: END, span: at..at, dense: false });
+            self.0.push(Token::new(END, at..at, false));
         }
     }
 }
 
-/// Does what [`word`] does, without a loop, for the usual case: a few ASCII letters and then a mark that
-/// joins nothing. Returns where the next token may begin.
+/// Does what [`tokenize`] does, many bytes at a time, for as long as it meets the usual case: a few ASCII
+/// letters and then a mark that joins nothing. Returns where it stopped.
 #[inline(always)]
-fn plain_word(text: &str, start: usize, tokens: &mut Tokens) -> Option<usize> {
-    let window: &[u8; 16] = text.as_bytes()[start..].first_chunk()?;
-    let plain = dispatch!(const { Level::baseline() }, simd => {
-        let bytes = u8x16::from_slice(simd, window);
-        (((bytes | LOWER_CASE) - b'a').simd_lt(26) | (bytes - b'0').simd_lt(10)).to_bitmask()
-    });
-    let length = plain.trailing_ones() as usize;
-    let next = match window[length..] {
-        _ if length == 0 => return None,
-        [b' ', ..] => length + 1,
-        [b'.' | b':', b' ' | b'\n', ..] => length,
-        [] | [b'\'' | b'_' | b'.' | b'/' | b':' | 0x80.., ..] => return None,
-        _ => length,
-    };
-    // Zeros before the stem leave its key as it is.
-    let letters = u64::from_le_bytes(*window.first_chunk()?) | u64::from_le_bytes([LOWER_CASE; 8]);
-    let key = spell_eight(letters << (8 * (8 - length.min(STEM_LETTERS))));
-    tokens.push(combine(1, key), start..start + length, false);
-    Some(start + next)
+fn plain_words(text: &[u8], mut start: usize, tokens: &mut Tokens) -> usize {
+    while let Some(window) = text[start..].first_chunk::<{ BLOCK_BYTES + 8 }>() {
+        let mut plain = 0;
+        for (number, part) in window[..BLOCK_BYTES].as_chunks::<16>().0.iter().enumerate() {
+            plain |= dispatch!(const { Level::baseline() }, simd => {
+                let bytes = u8x16::from_slice(simd, part);
+                (((bytes | LOWER_CASE) - b'a').simd_lt(26) | (bytes - b'0').simd_lt(10)).to_bitmask()
+            }) << (16 * number);
+        }
+        let mut at = 0;
+        while at < BLOCK_BYTES {
+            let end = at + (plain >> at).trailing_ones() as usize;
+            if end == BLOCK_BYTES && at > 0 {
+                break;
+            }
+            let next = match window[end..] {
+                [b' ' | b'`' | b'*', ..] => end + 1,
+                _ if end == at || end == BLOCK_BYTES => return start + at,
+                [b'.' | b':', b' ' | b'\n', ..] => end,
+                [b'\'' | b'_' | b'.' | b'/' | b':' | 0x80.., ..] => return start + at,
+                _ => end,
+            };
+            if end > at {
+                let letters =
+                    window[at..].first_chunk().expect("the window is longer than the block");
+                let letters = u64::from_le_bytes(*letters) | u64::from_le_bytes([LOWER_CASE; 8]);
+                // Zeros before the stem leave its key as it is.
+                let key = spell_eight(letters << (8 * (8 - STEM_LETTERS.min(end - at))));
+                tokens.push(combine(1, key), start + at..start + end, false);
+            }
+            at = next;
+        }
+        start += at;
+    }
+    start
 }
 
 fn spell(key: u32, letter: char) -> u32 {
@@ -239,12 +276,9 @@ mod tests {
 
     proptest::proptest! {
         #[test]
-        fn the_short_cut_reads_a_word_as_the_long_way_does(text in "[0-9A-Za-z]{1,17}[ -~\n\u{301}é語]{16}") {
-            let (mut short, mut long) = (Tokens(Vec::new()), Tokens(Vec::new()));
-            if plain_word(&text, 0, &mut short).is_some() {
-                word(&text, 0, &mut long);
-                assert_eq!(format!("{:?}", short.0), format!("{:?}", long.0));
-            }
+        fn the_short_cut_reads_words_as_the_long_way_does(text in "([0-9A-Za-z]{0,36}[ -~\n\u{301}é語]{1,2}){0,8}") {
+            let (long, short) = (read(&text, |at, _| at), tokenize(&text));
+            assert_eq!(format!("{short:?}"), format!("{long:?}"));
         }
     }
 

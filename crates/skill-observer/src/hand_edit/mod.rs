@@ -52,6 +52,7 @@ struct Watched {
     run: Arc<Run>,
     path: String,
     call_id: String,
+    call_key: u64,
     call: SavedCall,
     /// Absent until the edit has succeeded.
     edit: Option<SavedEdit>,
@@ -101,6 +102,7 @@ impl HandEdits {
                         run,
                         path,
                         call_id: call.id().into(),
+                        call_key: call.key(),
                         call: saved,
                         edit: None,
                     });
@@ -121,7 +123,7 @@ impl HandEdits {
 
     fn outcome(&mut self, record: &Record, outcome: Outcome) {
         let is_awaited =
-            |file: &&mut Watched| file.edit.is_none() && file.call_id == outcome.call_id();
+            |file: &&mut Watched| file.edit.is_none() && file.call_key == outcome.call_key();
         let Some(file) = self.watched.iter_mut().find(is_awaited).filter(|_| !outcome.is_error())
         else {
             return;

@@ -34,6 +34,8 @@ pub struct Conversation {
     log: WorkLog,
     /// The work that the person's latest words followed.
     before: Arc<Work>,
+    /// Stands for a reply that has not come.
+    no_work: Arc<Work>,
     /// Turns whose reply has not ended.
     unanswered: Vec<Turn>,
     /// A typed command, until the next event tells whether it is a skill.
@@ -139,7 +141,7 @@ impl Conversation {
             previous: self.previous.replace(head(&words.text, REQUEST_BYTES).to_owned()),
             rewound,
             before: self.before.clone(),
-            after: Arc::default(),
+            after: self.no_work.clone(),
             events_after: 0,
             runs: self.runs.recent(),
         });
@@ -175,7 +177,7 @@ impl Conversation {
     fn start_typed(&mut self, run: Run) {
         self.end_work();
         // Words that got no reply before the command have none: what follows is the skill's work.
-        self.answer(&Arc::default());
+        self.answer(&self.no_work.clone());
         self.begin_request(format!("/{} {}", run.name, run.args).trim_end());
         self.runs.start(Run {
             typed: true,

@@ -12,6 +12,9 @@ const COMMAND_BYTES: usize = 200;
 /// Of more calls than twice this, the middle ones are only counted.
 const ACTIONS_AT_EACH_END: usize = 32;
 
+/// Room for this many is made at once.
+const USUAL_ACTIONS: usize = 16;
+
 #[derive(Default)]
 pub struct WorkLog {
     pub work: Work,
@@ -50,6 +53,7 @@ impl WorkLog {
             Effect::Edit | Effect::Read => call.target(),
             _ => call.target_head(COMMAND_BYTES),
         };
+        self.work.actions.reserve(USUAL_ACTIONS.saturating_sub(self.work.actions.len()));
         self.work.actions.push(Action {
             effect,
             is_write: call.is_write(),

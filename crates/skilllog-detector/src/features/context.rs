@@ -76,15 +76,14 @@ fn add_calls<'a>(
 }
 
 fn describe(action: &Action) -> Names {
-    let has = |needles: &[&str]| needles.iter().any(|needle| action.target.contains(needle));
     match action.effect {
-        Effect::Command
-            if has(&["git revert", "git reset", "git restore", "--amend", "gh pr edit", "rm "]) =>
-        {
+        Effect::Command if undoes(&action.target) => {
             ("had just undone something", "then undoes something")
         }
         Effect::Command if ships(action) => ("had just committed", "then commits"),
-        Effect::Command if has(&["gh "]) => ("had just used GitHub", "then uses GitHub"),
+        Effect::Command if action.target.contains("gh ") => {
+            ("had just used GitHub", "then uses GitHub")
+        }
         Effect::Command => ("had just run a command", "then runs a command"),
         Effect::Edit if action.is_write => ("had just written a file", "then writes a file"),
         Effect::Edit => ("had just edited", "then edits"),
@@ -97,12 +96,27 @@ fn describe(action: &Action) -> Names {
     }
 }
 
+fn undoes(command: &str) -> bool {
+    runs(command, "git ", &["revert", "reset", "restore"])
+        || runs(command, "gh pr ", &["edit"])
+        || command.contains("--amend")
+        || command.contains("rm ")
+}
+
 /// Whether the call hands finished work over.
 pub(super) fn ships(action: &Action) -> bool {
     action.effect == Effect::Command
-        && ["git commit", "git push", "git add", "gh pr create", "gh pr merge"]
-            .iter()
-            .any(|command| action.target.contains(command))
+        && (runs(&action.target, "git ", &["commit", "push", "add"])
+            || runs(&action.target, "gh pr ", &["create", "merge"]))
+}
+
+/// Whether `program` is followed by one of `verbs` anywhere in `command`.
+fn runs(command: &str, program: &str, verbs: &[&str]) -> bool {
+    command.contains(program)
+        && command
+            .split(program)
+            .skip(1)
+            .any(|rest| verbs.iter().any(|verb| rest.starts_with(verb)))
 }
 
 pub(super) fn edits(actions: &[Action]) -> Vec<&str> {

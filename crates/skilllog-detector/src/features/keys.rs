@@ -24,7 +24,7 @@ impl Keys {
         for token in tokens {
             if let Some(last) = last_dense.filter(|_| token.dense) {
                 keys.insert(combine(last, token.key));
-            } else if !token.dense && token.span.len() >= SUBJECT_BYTES {
+            } else if !token.dense && token.span().len() >= SUBJECT_BYTES {
                 keys.insert(token.key);
             }
             last_dense = token.dense.then_some(token.key);

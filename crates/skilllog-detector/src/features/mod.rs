@@ -160,7 +160,7 @@ impl<'a> Features<'a> {
         let (mut all, mut opening) = (Classes::default(), Classes::default());
         for (number, Passage { text, tokens }) in passages.iter().enumerate() {
             for cue in lexicon.find(tokens) {
-                let quote = &text[tokens[cue.first].span.start..tokens[cue.last].span.end];
+                let quote = &text[tokens[cue.first].span().start..tokens[cue.last].span().end];
                 let mut add = |source, seen: &mut Classes| {
                     let new = seen.add(cue.classes).filter_map(|class| names.get(class));
                     self.signals

@@ -90,6 +90,11 @@ impl<'a> Call<'a> {
         key(self.block)
     }
 
+    /// Whether it runs a shell command with this `start`, which needs no escapes.
+    pub fn is_command(self, start: &str) -> bool {
+        self.effect == Effect::Command && self.target.name().starts_with(start.as_bytes())
+    }
+
     /// Whether it writes a file as a whole.
     pub fn is_write(self) -> bool {
         self.block.tool.name() == b"Write"
