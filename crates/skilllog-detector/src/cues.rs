@@ -95,11 +95,13 @@ impl<'a> Lexicon<'a> {
     /// The longest phrase at each position, unless it lies inside an earlier one.
     pub(crate) fn find(self, tokens: &[Token]) -> impl Iterator<Item = Cue> {
         let mut covered = 0;
-        (0..tokens.len()).filter_map(move |first| {
-            let cue = self.longest(tokens, first).filter(|cue| cue.last >= covered)?;
-            covered = cue.last + 1;
-            Some(cue)
-        })
+        (0..tokens.len()).filter(move |&first| self.may_start(&tokens[first..])).filter_map(
+            move |first| {
+                let cue = self.longest(tokens, first).filter(|cue| cue.last >= covered)?;
+                covered = cue.last + 1;
+                Some(cue)
+            },
+        )
     }
 
     /// The classes of all phrases in `text`.
@@ -122,7 +124,15 @@ impl<'a> Lexicon<'a> {
         next > 0 && tokens[next..].iter().all(is_filler)
     }
 
+    /// Half of all words open some phrase, so a branch on that would often be guessed wrong. This
+    /// looks at two tokens without one, and is seldom true.
     #[inline(always)]
+    fn may_start(self, tokens: &[Token]) -> bool {
+        let [first, second, ..] = tokens else { return true };
+        let key = combine(0, first.key);
+        (self.0.cells(key) != [Cell::default(); 2]) | self.0.contains(combine(key, second.key))
+    }
+
     fn longest(self, tokens: &[Token], first: usize) -> Option<Cue> {
         let (mut key, mut longest) = (0, None);
         for (last, token) in tokens.iter().enumerate().skip(first) {

@@ -117,7 +117,8 @@ impl<'a> Model<'a> {
     fn category(&self, features: &Features) -> Category {
         let mut scores = [0.0; CATEGORIES.len()];
         for Feature { key, value, .. } in features.exchange() {
-            for (score, lead) in scores[1..].iter_mut().zip(self.category.cell(key)) {
+            let [leads] = self.category.cells(key);
+            for (score, lead) in scores[1..].iter_mut().zip(leads) {
                 *score += value * f32::from(lead.cast_signed());
             }
         }

@@ -39,16 +39,23 @@ impl<'a> Table<'a> {
         Some(&self.rows[slot * self.width..][..self.width])
     }
 
-    /// The cell that opens the row of `key`, or zeros, which is what an empty slot holds.
-    #[inline]
-    pub fn cell(&self, key: u32) -> Cell {
-        slot(self.keys, key).map(|slot| self.rows[slot * self.width]).unwrap_or_default()
+    #[inline(always)]
+    pub fn contains(&self, key: u32) -> bool {
+        slot(self.keys, key).is_some_and(|slot| self.keys[slot] == key.to_le_bytes())
     }
 
-    /// That cell as a number.
-    #[inline]
+    /// The row of `key` in a table of this width, or zeros, which is what an empty slot holds.
+    #[inline(always)]
+    pub fn cells<const WIDTH: usize>(&self, key: u32) -> [Cell; WIDTH] {
+        let row = slot(self.keys, key).and_then(|slot| self.rows.as_chunks().0.get(slot));
+        row.copied().unwrap_or([Cell::default(); WIDTH])
+    }
+
+    /// The number for `key` in a table of width 1, or 0.
+    #[inline(always)]
     pub fn weight(&self, key: u32) -> f32 {
-        f32::from_le_bytes(self.cell(key))
+        let [cell] = self.cells(key);
+        f32::from_le_bytes(cell)
     }
 }
 

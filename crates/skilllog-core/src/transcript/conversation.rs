@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::runs::Runs;
+use super::wire::SavedText;
 use super::work::{WorkLog, head};
 use super::{Arrival, Effect, Event, Record, Run, Stamp, Text, Turn, Words, Work};
 
@@ -46,7 +47,7 @@ pub struct Conversation {
     tasks: Vec<Arc<str>>,
     previous: Option<String>,
     prompt_parent: Option<String>,
-    message_id: String,
+    message_id: SavedText,
 }
 
 impl Conversation {
@@ -136,7 +137,7 @@ impl Conversation {
             index: self.turns,
             request,
             earlier_requests,
-            after_message: Some(self.message_id.clone())
+            after_message: Some(self.message_id.get().decode().into_owned())
                 .filter(|message_id| !message_id.is_empty()),
             previous: self.previous.replace(head(&words.text, REQUEST_BYTES).to_owned()),
             rewound,
@@ -149,13 +150,11 @@ impl Conversation {
     }
 
     fn reply(&mut self, record: &Record, message_id: Text) {
-        if message_id.is(&self.message_id) && !self.message_id.is_empty() {
-            return;
+        if !self.message_id.repeats(message_id) {
+            self.message_id.set(message_id);
+            self.runs
+                .settle(Some((record, message_id)), &mut |run| self.finished.push(Item::Run(run)));
         }
-        (*message_id.decode()).clone_into(&mut self.message_id);
-        self.runs.settle(Some((record, &self.message_id)), &mut |run| {
-            self.finished.push(Item::Run(run))
-        });
     }
 
     /// The words that launched a forked skill looked like a prompt until now.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::work::head;
-use super::{Action, Outcome, Record, Run};
+use super::{Action, Outcome, Record, Run, Text};
 
 /// A run older than this many others can no longer be blamed.
 const RECENT_RUNS: usize = 16;
@@ -86,11 +86,11 @@ impl Runs {
     }
 
     /// Ends the start of every run, because the agent's `reply` with this message id or the person's words came next.
-    pub fn settle(&mut self, reply: Option<(&Record, &str)>, emit: &mut impl FnMut(Arc<Run>)) {
+    pub fn settle(&mut self, reply: Option<(&Record, Text)>, emit: &mut impl FnMut(Arc<Run>)) {
         for Starting { mut run, .. } in std::mem::take(&mut self.starting) {
             if run.key.is_empty() {
-                run.key = match reply {
-                    Some((_, message_id)) if !message_id.is_empty() => {
+                run.key = match reply.map(|(_, message_id)| message_id.decode()) {
+                    Some(message_id) if !message_id.is_empty() => {
                         format!("{message_id} {}", run.name)
                     }
                     _ => format!("{} {}", run.stamp.timestamp, run.name),

@@ -22,11 +22,12 @@ impl Keys {
     pub fn subject<'a>(tokens: impl IntoIterator<Item = &'a Token>) -> Self {
         let (mut keys, mut last_dense) = (Self::new(), None);
         for token in tokens {
-            if let Some(last) = last_dense.filter(|_| token.dense) {
-                keys.insert(combine(last, token.key));
-            } else if !token.dense && token.span().len() >= SUBJECT_BYTES {
-                keys.insert(token.key);
-            }
+            match last_dense.filter(|_| token.dense) {
+                Some(last) => keys.insert(combine(last, token.key)),
+                None => {
+                    keys.insert_if(token.key, !token.dense & (token.span().len() >= SUBJECT_BYTES))
+                }
+            };
             last_dense = token.dense.then_some(token.key);
         }
         keys
@@ -34,17 +35,22 @@ impl Keys {
 
     /// Returns whether `key` is new.
     pub fn insert(&mut self, key: u32) -> bool {
-        let (word, bit) = (&mut self.bits[key as usize / 64 % WORDS], 1 << (key % 64));
-        let new = *word & bit == 0;
-        *word |= bit;
-        self.count += usize::from(new);
-        new
+        self.insert_if(key, true)
+    }
+
+    /// Has no branch, which would often be guessed wrong.
+    fn insert_if(&mut self, key: u32, condition: bool) -> bool {
+        let word = &mut self.bits[key as usize / 64 % WORDS];
+        let new = u64::from(condition) << (key % 64) & !*word;
+        *word |= new;
+        self.count += usize::from(new != 0);
+        new != 0
     }
 
     /// The share of these keys that `other` has too, lessened when they are very few.
     pub fn share_in(&self, other: &Self) -> f32 {
         let both = self.bits.iter().zip(&other.bits).map(|(ours, theirs)| ours & theirs);
-        let shared: u32 = both.filter(|word| *word != 0).map(u64::count_ones).sum();
+        let shared: u32 = both.map(u64::count_ones).sum();
         shared as f32 / (self.count + 2) as f32
     }
 }

@@ -69,7 +69,7 @@ pub(super) fn add(
     // Reviews by bots and other models are long, formal and full of names from the code.
     let pairs = || text.as_bytes().array_windows();
     let humps = pairs()
-        .filter(|[a, b]| a.is_ascii_lowercase() && b.is_ascii_uppercase() || *a == b'`')
+        .filter(|[a, b]| a.is_ascii_lowercase() & b.is_ascii_uppercase() | (*a == b'`'))
         .count();
     add.count("names from code", humps + count(IDENTIFIER), 6);
     add.flag("cites a line", path && pairs().any(|[a, b]| *a == b':' && b.is_ascii_digit()));

@@ -27,11 +27,6 @@ impl<'a> Text<'a> {
     pub fn head(self, bytes: usize) -> Cow<'a, str> {
         self.0.head(bytes)
     }
-
-    /// Whether this is `name`, which needs no escapes. It is far cheaper than decoding.
-    pub fn is(self, name: &str) -> bool {
-        self.0.name() == name.as_bytes()
-    }
 }
 
 /// A copy of a [`Text`] that outlives its record, still undecoded.
@@ -43,8 +38,17 @@ impl SavedText {
         text.0.bytes().clone_into(&mut self.0);
     }
 
+    pub fn get(&self) -> Text<'_> {
+        Text(Json::new(&self.0))
+    }
+
+    /// Whether `text` is not empty, and spelled as this one is.
+    pub fn repeats(&self, text: Text) -> bool {
+        !text.0.name().is_empty() && self.0 == text.0.bytes()
+    }
+
     pub fn take(&mut self) -> String {
-        let text = Json::new(&self.0).text().into_owned();
+        let text = self.get().decode().into_owned();
         self.0.clear();
         text
     }
