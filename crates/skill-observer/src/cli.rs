@@ -1,8 +1,8 @@
 //! The command line, and the choice between being a hook and being a command.
 
-use std::env;
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
+use std::{env, hint};
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
@@ -34,6 +34,7 @@ enum Command {
 
 /// Runs the hook or a command.
 pub fn main() -> ExitCode {
+    keep_freed_memory();
     let first = env::args_os().nth(1);
     // A mistyped hook entry must not put a usage error on the screen at the end of every session.
     let is_command = first.as_ref().is_some_and(|first| {
@@ -45,6 +46,12 @@ pub fn main() -> ExitCode {
     }
     hook::run(first);
     ExitCode::SUCCESS
+}
+
+/// glibc returns free memory to the system unless it has seen a larger block freed, and each
+/// transcript would then have to fault the same pages in again.
+fn keep_freed_memory() {
+    drop(hint::black_box(Vec::<u8>::with_capacity(2 << 20)));
 }
 
 fn dispatch(args: Arguments, host: &Host) -> Result<()> {

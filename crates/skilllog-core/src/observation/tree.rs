@@ -1,5 +1,8 @@
 //! Names the files in a transcript without saying where the project is, and shortens their diffs.
 
+use std::cell::OnceCell;
+use std::path::PathBuf;
+
 use crate::repo::Repo;
 use crate::text::{one_line, redact};
 use crate::transcript::Stamp;
@@ -9,21 +12,27 @@ const DIFF_BYTES: usize = 2000;
 
 /// The checkout that a session was in, or else its folder.
 pub struct WorkingTree {
-    root: String,
+    cwd: PathBuf,
+    /// Sought on the disk when the first file is named.
+    root: OnceCell<String>,
 }
 
 impl WorkingTree {
     pub fn of(stamp: &Stamp) -> Self {
-        let cwd = stamp.cwd.clone().unwrap_or_default();
-        // The repository's own path has its links resolved, and the transcript's paths may not.
-        let root = Repo::find(&cwd).map(|repo| repo.root).filter(|root| cwd.starts_with(root));
-        Self { root: root.unwrap_or(cwd).to_string_lossy().into_owned() }
+        Self { cwd: stamp.cwd.clone().unwrap_or_default(), root: OnceCell::new() }
     }
 
     /// A file outside the tree is known by its name alone.
     pub fn relative(&self, path: &str) -> String {
-        let inside = path.strip_prefix(&self.root).and_then(|rest| rest.strip_prefix(['/', '\\']));
-        let relative = inside.filter(|_| !self.root.is_empty()).unwrap_or_else(|| file_name(path));
+        let root = self.root.get_or_init(|| {
+            // The repository's own path has its links resolved, and the transcript's paths may not.
+            let root = Repo::find(&self.cwd)
+                .map(|repo| repo.root)
+                .filter(|root| self.cwd.starts_with(root));
+            root.as_ref().unwrap_or(&self.cwd).to_string_lossy().into_owned()
+        });
+        let inside = path.strip_prefix(root).and_then(|rest| rest.strip_prefix(['/', '\\']));
+        let relative = inside.filter(|_| !root.is_empty()).unwrap_or_else(|| file_name(path));
         one_line(&relative.replace('\\', "/"))
     }
 
