@@ -1,8 +1,8 @@
 //! A bad line is read where it can be, else counted, and never costs the rest of the file.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 
-use skilllog_core::transcript::{self, Event, MAX_LINE_BYTES};
+use skilllog_core::transcript::{self, MAX_LINE_BYTES};
 
 use super::session;
 
@@ -62,33 +62,22 @@ fn unknown_records_are_ignored_and_other_text_is_counted() {
 }
 
 #[test]
+fn it_does_not_matter_where_a_read_ends() {
+    let (one, two) = (prompt("one"), prompt("二"));
+    let text = format!("{one}\r\n\n{}{two}\noops\n{one}{two}\n{one}", &one[..40]).into_bytes();
+    let whole = transcript::parse(&*text).unwrap();
+    assert_eq!((whole.turns.len(), whole.unreadable_lines), (5, 2));
+    for cut in 0..text.len() {
+        let (start, middle, end) = (&text[..cut], &text[cut..=cut], &text[cut + 1..]);
+        assert_eq!(transcript::parse(start.chain(middle).chain(end)).unwrap(), whole, "{cut}");
+    }
+}
+
+#[test]
 fn an_oversized_line_is_skipped_and_counted() {
     let rest = format!("\n{}\n", prompt("one"));
     let transcript =
         transcript::parse(io::repeat(b'x').take(MAX_LINE_BYTES as u64 + 1).chain(rest.as_bytes()))
             .unwrap();
     assert_eq!((transcript.turns.len(), transcript.unreadable_lines), (1, 1));
-}
-
-#[test]
-fn two_threads_give_the_same_events() {
-    let long = prompt(&"long ".repeat(600_000));
-    let text = (0..9000)
-        .fold(format!("{long}\noops\n"), |text, number| text + &prompt(&number.to_string()) + "\n")
-        + &long;
-    let mut file = tempfile::tempfile().unwrap();
-    file.write_all(text.as_bytes()).unwrap();
-    let (mut plain, mut relayed) = (Vec::new(), Vec::new());
-    let words =
-        |event: &Event| if let Event::Words(words) = event { Some(words.clone()) } else { None };
-    assert_eq!(
-        transcript::events(text.as_bytes(), |_, event| plain.push(words(event))).unwrap(),
-        1
-    );
-    assert_eq!(
-        transcript::events_in_relay(&file, |_, event, _| relayed.push(words(event)), |()| {})
-            .unwrap(),
-        1
-    );
-    assert!(plain.len() == 9002 && plain == relayed);
 }

@@ -2,6 +2,7 @@
 
 mod damage;
 pub mod generated;
+mod relay;
 mod runs;
 mod turns;
 
