@@ -78,16 +78,13 @@ impl Decoder {
         preamble: &mut Vec<u8>,
         visit: &mut impl FnMut(&Record, &Event),
     ) {
-        self.record(Record::new(line, preamble).as_ref(), visit);
+        match Record::new(line, preamble) {
+            Some(record) => self.record(&record, visit),
+            None => self.unreadable += 1,
+        }
     }
 
-    /// `None` stands for a malformed line.
-    fn record<'a>(
-        &mut self,
-        record: Option<&'a Record<'a>>,
-        visit: &mut impl FnMut(&Record, &Event),
-    ) {
-        let Some(record) = record else { return self.unreadable += 1 };
+    fn record<'a>(&mut self, record: &'a Record<'a>, visit: &mut impl FnMut(&Record, &Event)) {
         let event = match record.kind {
             Kind::Assistant => return self.reply(record, visit),
             Kind::User

@@ -9,7 +9,6 @@ use std::fs::File;
 use std::os::unix::fs::FileExt;
 use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::sync::{Barrier, Mutex};
-use std::time::{Duration, Instant};
 use std::{hint, io, mem, panic, thread};
 
 use super::Decoder;
@@ -19,11 +18,13 @@ use crate::transcript::Event;
 
 /// Large enough that the threads seldom meet, and small enough to stay in a core's cache.
 const CHUNK_BYTES: usize = 512 << 10;
+/// The usual share of a chunk that a record has.
+const RECORD_BYTES: usize = 2 << 10;
 /// A thread saves this many jobs for when it has to wait, and does the others at once.
 const SPARE_JOBS: usize = 6;
-/// A thread with nothing to do watches for the baton this long before it sleeps. Waking it takes
+/// A thread with nothing to do looks for the baton this many times before it sleeps. Waking it takes
 /// longer than most waits.
-const SPIN: Duration = Duration::from_micros(100);
+const LOOKS: usize = 5000;
 
 /// As [`events`](super::events), on two threads. It pays from a few megabytes on.
 ///
@@ -38,7 +39,8 @@ pub fn events_in_relay<Job>(
     start.send((Decoder::default(), &mut visit)).expect("the channel is open and has room");
     let next = Mutex::new((0, first));
 
-    // A new thread can wait milliseconds behind its parent on one core. One that is woken gets an idle core.
+    // A new thread can wait milliseconds behind its parent on one core. A thread that is woken gets
+    // an idle one.
     let both_started = Barrier::new(2);
 
     // A thread that fails or finds the end drops the baton, which stops the other.
@@ -55,12 +57,7 @@ pub fn events_in_relay<Job>(
             };
             let length = fill(&mut buffer, file, offset)?;
             let chunk = Chunk::new(&buffer[..length]);
-            let mut records = Vec::with_capacity(CHUNK_BYTES >> 11);
-            let damaged =
-                lines::split(chunk.lines, |line| match Record::new(line, &mut preamble) {
-                    Some(Record { kind: Kind::Other, .. }) => {}
-                    record => records.push(record),
-                });
+            let (records, damaged) = parse(chunk.lines, &mut preamble);
 
             let Some((mut decoder, visit)) = wait(&baton, || jobs.pop_front().map(&follow_up))
             else {
@@ -69,7 +66,7 @@ pub fn events_in_relay<Job>(
             let mut visit_event = |record: &Record, event: &Event| visit(record, event, &mut jobs);
             decoder.open_line(chunk, &mut preamble, &mut visit_event);
             decoder.unreadable += damaged;
-            records.iter().for_each(|record| decoder.record(record.as_ref(), &mut visit_event));
+            records.iter().for_each(|record| decoder.record(record, &mut visit_event));
             // If the file has grown since, the next chunk may not follow this one.
             if length < CHUNK_BYTES {
                 break decoder.end(&mut visit_event);
@@ -103,19 +100,24 @@ fn fill(buffer: &mut [u8], file: &File, offset: u64) -> io::Result<usize> {
     Ok(length)
 }
 
+/// The records that can give events, and the number of unreadable lines.
+fn parse<'a>(lines: &'a [u8], preamble: &mut Vec<u8>) -> (Vec<Record<'a>>, usize) {
+    let (mut records, mut malformed) = (Vec::with_capacity(lines.len() / RECORD_BYTES), 0);
+    let damaged = lines::split(lines, |line| match Record::new(line, preamble) {
+        None => malformed += 1,
+        Some(Record { kind: Kind::Other, .. }) => {}
+        Some(record) => records.push(record),
+    });
+    (records, damaged + malformed)
+}
+
 /// The baton, unless it was dropped. Until it comes, `do_a_job` is called while it finds any.
 fn wait<T>(baton: &Receiver<T>, mut do_a_job: impl FnMut() -> Option<()>) -> Option<T> {
-    let mut idle_since = None;
-    loop {
+    for _ in 0..LOOKS {
         match baton.try_recv() {
-            Err(TryRecvError::Empty) if do_a_job().is_some() => {}
-            Err(TryRecvError::Empty)
-                if idle_since.get_or_insert_with(Instant::now).elapsed() < SPIN =>
-            {
-                hint::spin_loop()
-            }
-            Err(TryRecvError::Empty) => return baton.recv().ok(),
+            Err(TryRecvError::Empty) => do_a_job().unwrap_or_else(hint::spin_loop),
             result => return result.ok(),
         }
     }
+    baton.recv().ok()
 }
