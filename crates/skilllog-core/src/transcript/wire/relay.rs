@@ -11,7 +11,7 @@ use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::sync::{Barrier, Mutex};
 use std::{hint, io, mem, panic, thread};
 
-use super::Decoder;
+use super::decoder::Decoder;
 use super::lines::{self, Chunk};
 use super::record::{Kind, Record};
 use crate::transcript::Event;
