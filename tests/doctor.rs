@@ -75,6 +75,16 @@ fn a_skill_file_in_lower_case() {
 }
 
 #[test]
+fn a_long_path_with_spaces_stays_on_one_line() {
+    let sandbox = set_up();
+    let project = "work for our oldest clients/the shop that we took over in the spring";
+    let file = format!("{project}/.claude/skills/late/SKILL.md");
+    sandbox.write(sandbox.home.join(&file), "\n---\ndescription: Late\n---\n");
+    let doctor = sandbox.command("skilllog").arg("doctor").current_dir(sandbox.home.join(project));
+    doctor.run().exits(1).says(&format!("~/{file}"));
+}
+
+#[test]
 fn jobs_and_a_hook_that_never_run() {
     let sandbox = set_up();
     sandbox.backdate_init();

@@ -69,6 +69,40 @@ fn status_reads_the_history_and_stores_nothing() {
 }
 
 #[test]
+fn status_cuts_long_lists_and_keeps_what_needs_attention() {
+    let sandbox = Sandbox::new();
+    for number in 10..30 {
+        let name = format!("used-{number}");
+        let skill = sandbox.personal_skill(&name, "Do it.\n");
+        let session = Session::new(&name, &sandbox.project).user("Go");
+        session.skill_in(&name, skill.parent().unwrap()).agent("Done.").save(&sandbox);
+        sandbox.personal_skill(&format!("idle-{number}"), "Do it.\n");
+    }
+    let rule_for = |number| {
+        propose(&sandbox, &format!("used-{number}"), "other", &format!("Wait {number} seconds."))
+    };
+    (10..16).for_each(|number| drop(rule_for(number)));
+    sandbox.run("skilllog", &["review", "--accept-all"]).success();
+    (23..30).for_each(|number| drop(rule_for(number)));
+
+    let cut = sandbox.run("skilllog", &[]).success().says("20 skills, 20 runs").stdout;
+    for more in ["5 more skills", "12 more unused skills", "1 more lesson", "2 more proposals"] {
+        assert!(cut.contains(&format!("and {more}; see `skilllog --all`")), "{cut}");
+    }
+    let rows = |text: &str| -> Vec<String> {
+        text.lines().filter_map(|line| Some(line.strip_prefix("used-")?[..2].to_owned())).collect()
+    };
+    assert_eq!(rows(&cut).join(" "), "23 24 25 26 27 28 29 10 11 12 13 14 15 16 17");
+
+    let all = sandbox.run("skilllog", &["--all"]).success().says("idle-29").stdout;
+    assert_eq!((rows(&all).len(), all.matches("seconds.").count()), (20, 13));
+    assert!(!all.contains("--all"), "{all}");
+    let json = sandbox.run("skilllog", &["--json"]).success().json();
+    let length = |key: &str| json[key].as_array().unwrap().len();
+    assert_eq!(["skills", "lessons", "proposals"].map(length), [40, 6, 7]);
+}
+
+#[test]
 fn accepting_then_undoing_restores_the_bytes_and_refuses_the_lesson() {
     let sandbox = Sandbox::new();
     let original = "\u{feff}---\r\nname: deploy\r\n---\r\nDeploy it.";

@@ -5,6 +5,7 @@ pub mod hook;
 mod printer;
 pub mod style;
 mod table;
+mod wrap;
 
 use std::env;
 use std::path::PathBuf;
@@ -19,8 +20,9 @@ use skilllog_core::timestamp::Timestamp;
 use time::{Date, OffsetDateTime, UtcOffset};
 
 pub use crate::failure::{Hint, failure, hint_of};
-pub use crate::printer::{Printer, count, wrap};
+pub use crate::printer::{Printer, count};
 pub use crate::table::Table;
+pub use crate::wrap::wrap;
 
 /// Parses the arguments and runs `command`. Exits 0 on success, 1 on failure and 2 on misuse.
 pub fn run<A: clap::Parser>(command: impl FnOnce(A, &Host) -> Result<()>) -> ExitCode {

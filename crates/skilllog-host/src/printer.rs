@@ -5,13 +5,9 @@ use std::io::{IsTerminal, Write};
 
 use anyhow::Result;
 use serde::Serialize;
-use textwrap::{Options, WordSplitter};
 
 use crate::failure::{OutputError, hint_of};
 use crate::style;
-
-/// The width to which prose is wrapped.
-const WIDTH: usize = 80;
 
 /// Styles are dropped where the stream is no terminal or `NO_COLOR` is set. Users' text must be
 /// made safe, with `text::excerpt`, before it gets here.
@@ -62,12 +58,4 @@ pub fn count(number: usize, noun: &str) -> String {
         (_, Some(stem)) => format!("{number} {stem}ries"),
         (_, None) => format!("{number} {noun}s"),
     }
-}
-
-/// `text` wrapped to 80 columns, its first line after `first` and the others after `rest`.
-pub fn wrap(text: &str, first: &str, rest: &str) -> String {
-    let options = Options::new(WIDTH).initial_indent(first).subsequent_indent(rest);
-    // Japanese and Chinese have no spaces to break at, while a path must stay whole to be copied.
-    let options = options.break_words(text.contains(|c| c >= '\u{3000}'));
-    textwrap::fill(text, options.word_splitter(WordSplitter::NoHyphenation))
 }

@@ -24,7 +24,13 @@ pub fn bad(text: impl Display) -> String {
     paint(AnsiColor::Red.on_default(), text)
 }
 
-/// For commands and ids, which the reader may want to type.
+/// A command within a sentence. Its backticks mark it where there is no colour, and keep it on one
+/// line.
+pub fn command(text: impl Display) -> String {
+    format!("`{}`", accent(text))
+}
+
+/// For what the reader may want to type, such as an id.
 pub fn accent(text: impl Display) -> String {
     paint(AnsiColor::Cyan.on_default(), text)
 }

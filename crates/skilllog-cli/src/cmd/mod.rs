@@ -22,7 +22,7 @@ use skilllog_host::Host;
 
 const EXAMPLES: &str = "\
 Examples:
-  skilllog          Show every skill, from the history you already have
+  skilllog          Show your skills, from the history you already have
   skilllog demo     Watch the whole loop in a temporary folder
   skilllog init     Install the hooks and the scheduled jobs
   skilllog review   Decide on the proposals that wait";

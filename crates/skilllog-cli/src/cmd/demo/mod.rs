@@ -86,7 +86,7 @@ pub fn run(arguments: &Arguments, host: &Host) -> Result<()> {
         }
         None => format!(
             "\nThat was a sample. To see your own skills, run {}.",
-            style::accent("skilllog")
+            style::command("skilllog")
         ),
     })
 }

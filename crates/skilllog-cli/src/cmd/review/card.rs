@@ -31,7 +31,7 @@ pub fn card(proposal: &Proposal, host: &Host) -> String {
     let aside = |text: String| style::dim(wrap(&one_line(&text), "  ", "  "));
     match &proposal.route {
         Route::File { path } => {
-            lines.push(aside(host.layout.abbreviate(path)));
+            lines.push(style::dim(format_args!("  {}", one_line(&host.layout.abbreviate(path)))));
             lines.extend(diff(proposal, host).unwrap_or_else(|| vec![added()]));
         }
         Route::Hook { reason } => {

@@ -88,8 +88,8 @@ pub fn run(arguments: &Arguments, host: &Host) -> Result<()> {
             proposals.iter().try_for_each(|it| host.printer.line(card::card(it, host)))?;
             return host.printer.line(format_args!(
                 "Decide with {} or {}.",
-                style::accent("skilllog review --accept ID"),
-                style::accent("--reject ID")
+                style::command("skilllog review --accept ID"),
+                style::command("--reject ID")
             ));
         };
 
@@ -189,7 +189,7 @@ fn report(answers: &[(Proposal, Answer)], dry_run: bool, host: &Host) -> Result<
         host.printer.line("Nothing was changed.")?;
     } else if !dry_run && answers.iter().any(|(_, answer)| *answer != Answer::Reject) {
         host.printer
-            .line(format_args!("To take that back, run {}.", style::accent("skilllog undo")))?;
+            .line(format_args!("To take that back, run {}.", style::command("skilllog undo")))?;
     }
     Ok(())
 }

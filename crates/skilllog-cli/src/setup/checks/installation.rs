@@ -45,10 +45,10 @@ pub fn hooks(check: &mut Check, setup: &Setup, host: &Host) -> Result<String> {
     let settings = SettingsJson::parse(&place.read()?.unwrap_or_default())
         .with_context(|| format!("Claude Code ignores {name}"))
         .hint("mend the file")?;
-    let mut missing = Vec::new();
+    let mut missing: Vec<String> = Vec::new();
     for hook in &HOOKS {
         match settings.program(hook, &host.layout.home) {
-            None => missing.push(hook.event),
+            None => missing.push(hook.event.to_owned()),
             Some(program) if which::which(&program).is_err() => check.problem(
                 format!("the {} hook runs {}, which is gone", hook.event, program.display()),
                 RUN_INIT,
@@ -56,7 +56,7 @@ pub fn hooks(check: &mut Check, setup: &Setup, host: &Host) -> Result<String> {
             Some(_) => {}
         }
     }
-    missing.extend(settings.missing_rules());
+    missing.extend(settings.missing_rules().iter().map(|rule| format!("`{rule}`")));
     if !missing.is_empty() {
         check.problem(format!("{name} lacks {}", missing.join(", ")), RUN_INIT);
     }
