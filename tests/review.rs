@@ -186,6 +186,19 @@ fn a_rejected_proposal_stays_away_and_a_wrong_id_changes_nothing() {
 }
 
 #[test]
+fn a_skill_may_be_named_with_its_slash_and_a_wrong_name_is_pointed_out() {
+    let sandbox = Sandbox::new();
+    propose(&sandbox, "kit:deploy", "other", RULE);
+    for command in ["review", "forget"] {
+        let run = |name| sandbox.run("skilllog", &[command, "--skill", name, "--dry-run"]);
+        assert_eq!(run("/kit:deploy").success().says("It went wrong").stderr, "");
+        run("Deploy").success().says("did you mean kit:deploy?");
+        run("dpeloy").success().says("no run or entry is about a skill named");
+        run("/").exits(2);
+    }
+}
+
+#[test]
 fn log_refuses_bad_input() {
     let sandbox = Sandbox::new();
     sandbox

@@ -7,6 +7,7 @@ mod history;
 mod prefix;
 mod report;
 mod setup;
+mod skill_name;
 
 /// Runs the command.
 pub fn main() -> std::process::ExitCode {

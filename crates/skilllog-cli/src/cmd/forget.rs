@@ -9,6 +9,8 @@ use skilllog_core::text::{excerpt, one_line};
 use skilllog_core::waiting;
 use skilllog_host::{Host, count, failure, style, wrap};
 
+use crate::{ask, history, skill_name};
+
 const EXAMPLES: &str = "\
 Examples:
   skilllog forget --skill deploy --dry-run   List that skill's entries and their ids
@@ -28,7 +30,7 @@ pub struct Arguments {
     #[arg(group = "what", value_name = "ID")]
     ids: Vec<String>,
     /// Every entry about skills of this name, and the tasks of their runs
-    #[arg(long, group = "what", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    #[arg(long, group = "what", value_parser = skill_name::parse)]
     skill: Option<String>,
     /// Everything from this session, now and if it is resumed
     #[arg(long, group = "what", value_parser = clap::builder::NonEmptyStringValueParser::new())]
@@ -48,17 +50,18 @@ pub fn run(arguments: &Arguments, host: &Host) -> Result<()> {
     let Arguments { ids, skill, session, yes, dry_run, json } = arguments;
     let store = host.store()?;
     let selection = Selection { ids: ids.clone(), skill: skill.clone(), session: session.clone() };
-    let plan = forget::plan(
-        &store,
-        Repo::find(&host.cwd).as_ref(),
-        crate::history::unswept(host)?,
-        &selection,
-    )?;
+    let plan =
+        forget::plan(&store, Repo::find(&host.cwd).as_ref(), history::unswept(host)?, &selection)?;
     if let Some(id) = plan.unknown.first() {
         return Err(failure(
             format!("no entry has the id {id:?}"),
             "`skilllog forget --skill NAME --dry-run` lists a skill's entries",
         ));
+    }
+    if let Some(skill) = skill
+        && plan.evidence.is_empty()
+    {
+        skill_name::warn_if_unknown(skill, &history::load(host)?, host);
     }
     let what = format!(
         "{} and the tasks of {}",
@@ -73,7 +76,7 @@ pub fn run(arguments: &Arguments, host: &Host) -> Result<()> {
         }
     }
     let must_ask = !yes && !dry_run && host.printer.is_interactive();
-    if must_ask && !crate::ask::confirm(&format!("Erase {what}?"))? {
+    if must_ask && !ask::confirm(&format!("Erase {what}?"))? {
         return host.printer.line("Nothing was changed.");
     }
     if !dry_run {
@@ -94,8 +97,8 @@ pub fn run(arguments: &Arguments, host: &Host) -> Result<()> {
 fn out_of_reach(plan: &Plan, host: &Host) -> Result<()> {
     let projects = host.layout.abbreviate(&host.layout.projects());
     let mut places = vec![format!("Claude Code's own transcripts, in {projects}")];
-    let history = change::history(&host.store()?)?;
-    let changes = change::standing(&history);
+    let journal = change::history(&host.store()?)?;
+    let changes = change::standing(&journal);
     places.extend(plan.lessons.iter().map(|Decision { lesson, skill, .. }| {
         let remedy = match changes.iter().any(|it| it.lessons.contains(lesson)) {
             true => format!("`skilllog undo {lesson}` removes it"),

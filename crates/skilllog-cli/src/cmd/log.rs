@@ -9,6 +9,8 @@ use skilllog_core::text::{one_line, redact};
 use skilllog_core::{repo, shared_log};
 use skilllog_host::{Host, failure};
 
+use crate::skill_name;
+
 const EXAMPLES: &str = "\
 Examples:
   skilllog log --skill deploy --issue 'It skipped the migrations' \\
@@ -115,11 +117,7 @@ fn find_skill(name: &str, store: &Store, host: &Host) -> Result<(String, Scope)>
     if found.file.is_some() {
         return Ok((found.name, found.scope));
     }
-    let is_meant = |name: &str| {
-        [name, name.rsplit(':').next().unwrap_or(name)]
-            .iter()
-            .any(|it| it.eq_ignore_ascii_case(&found.name))
-    };
+    let is_meant = |name: &str| skill_name::may_mean(&found.name, name);
     if let Some(skill) =
         catalog::all(&host.layout, Some(&host.cwd)).into_iter().find(|it| is_meant(&it.name))
     {

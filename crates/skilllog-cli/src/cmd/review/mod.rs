@@ -11,7 +11,7 @@ use skilllog_core::text::one_line;
 use skilllog_core::{shared_log, waiting};
 use skilllog_host::{Host, count, failure, style};
 
-use crate::history;
+use crate::{history, skill_name};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -24,7 +24,7 @@ Examples:
 /// Accept, edit, reject or skip each proposal
 ///
 /// Without a terminal it lists them. An id may be shortened while it stays unique.
-#[derive(clap::Args, Default)]
+#[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// Accept these proposals
@@ -43,7 +43,7 @@ pub struct Arguments {
     #[arg(long)]
     everywhere: bool,
     /// Only this skill's proposals
-    #[arg(long)]
+    #[arg(long, value_parser = skill_name::parse)]
     skill: Option<String>,
     /// Say what would be done and change nothing
     #[arg(long)]
@@ -67,6 +67,7 @@ pub fn run(arguments: &Arguments, host: &Host) -> Result<()> {
     let facts = history::load(host)?;
     let mut analysis = facts.analyze(&settings);
     if let Some(skill) = &arguments.skill {
+        skill_name::warn_if_unknown(skill, &facts, host);
         analysis.ready.retain(|it| it.skill == skill);
         analysis.pending.retain(|it| it.skill == skill);
     }
