@@ -43,7 +43,7 @@ fn the_command_reference_is_current() {
     let pages = help_pages();
     let mut text = "# Commands\n\n\
         This is each command's `--help`; `just generate` rewrites the page. A command exits 0 on \
-        success,\n1 on failure and 2 on misuse. `NO_COLOR` turns colours off.\n\n"
+        success,\nalso with nothing to do, 1 on failure and 2 on misuse. Hooks always exit 0.\n\n"
         .to_owned();
     for (command, _) in &pages {
         let indent = "  ".repeat(command.matches(' ').count());

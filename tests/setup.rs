@@ -86,6 +86,22 @@ fn a_second_init_changes_nothing_and_uninstall_restores_every_byte() {
 }
 
 #[test]
+fn an_error_in_our_settings_stops_init_before_it_writes() {
+    let sandbox = lived_in();
+    sandbox.write(sandbox.config.join("skilllog/settings.toml"), "[analyzer]\ntreshold = 3\n");
+    let before = files(&sandbox);
+    init(&sandbox).exits(1).says("treshold");
+    assert_eq!(files(&sandbox), before);
+}
+
+#[test]
+fn no_plan_speaks_of_removing_the_crontab() {
+    let sandbox = Sandbox::new();
+    init(&sandbox).success().says("edit   your crontab");
+    uninstall(&sandbox).success().says("edit   your crontab");
+}
+
+#[test]
 fn uninstall_keeps_later_edits_even_across_another_init() {
     let sandbox = lived_in();
     init(&sandbox).success();

@@ -37,9 +37,12 @@ pub fn run(arguments: &Arguments, host: &Host) -> Result<()> {
 fn show(check: &Check, host: &Host) -> Result<()> {
     let mark = if check.problems.is_empty() { style::good("ok  ") } else { style::bad("FAIL") };
     host.printer.line(format!("{mark}  {:<13}{}", check.name, check.summary).trim_end())?;
-    check.problems.iter().try_for_each(|problem| {
-        host.printer.line(wrap(&problem.message, "      ", "      "))?;
+    for problems in check.problems.chunk_by(|a, b| a.fix == b.fix) {
+        for problem in problems {
+            host.printer.line(wrap(&problem.message, "      ", "      "))?;
+        }
         // Not wrapped, so that a command in it can be copied.
-        host.printer.line(format_args!("      {} {}", style::accent("fix:"), problem.fix))
-    })
+        host.printer.line(format_args!("      {} {}", style::accent("fix:"), problems[0].fix))?;
+    }
+    Ok(())
 }

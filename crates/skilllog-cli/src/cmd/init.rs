@@ -67,6 +67,9 @@ pub fn run(arguments: &Arguments, host: &Host) -> Result<()> {
         return printer.line("skilllog is already set up. `skilllog doctor` checks that it works.");
     }
 
+    // The status at the end needs them, and by then it would be too late to change nothing.
+    host.settings()?;
+
     let mut steps = plan.describe();
     if manifest_is_stale {
         let manifest = layout.abbreviate(&auto::manifest_path(layout));

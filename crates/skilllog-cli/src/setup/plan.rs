@@ -140,9 +140,14 @@ impl<'a> Plan<'a> {
     pub fn describe(&self) -> Vec<String> {
         let describe = |step: &Step| match step {
             Step::Record(_) => None,
-            Step::Run(words) => Some(line("run", &words.join(" "), "")),
+            Step::Run(words) => {
+                let command = shlex::try_join(words.iter().map(String::as_str));
+                Some(line("run", &command.unwrap_or_else(|_| words.join(" ")), ""))
+            }
             Step::Write(edit) => {
                 let verb = match (&edit.before, &edit.after) {
+                    // To a person, the crontab is there even when it is empty.
+                    _ if matches!(edit.place, Place::Crontab) => "edit",
                     (None, _) => "create",
                     (_, None) => "remove",
                     _ => "edit",
