@@ -9,10 +9,10 @@ use crate::ask;
 pub struct Consent {
     /// Do it without asking
     #[arg(long, short)]
-    pub yes: bool,
+    yes: bool,
     /// Show the plan and change nothing
     #[arg(long)]
-    pub dry_run: bool,
+    dry_run: bool,
 }
 
 impl Consent {

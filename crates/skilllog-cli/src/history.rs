@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use skilllog_core::facts::{Facts, Unstored};
+use skilllog_core::job::Job;
 use skilllog_core::repo::Repo;
 use skilllog_core::text::one_line;
 use skilllog_host::Host;
@@ -20,6 +21,11 @@ pub fn load(host: &Host) -> Result<Facts> {
             .warn(format_args!("skipped {} more lines", facts.bad_lines.len() - MAX_WARNINGS));
     }
     Ok(facts)
+}
+
+/// Stores what is not swept yet, and records that as a run of the sweep.
+pub fn sweep(host: &Host) -> Result<()> {
+    host.job(Job::Sweep, || Ok(skill_observer::sweep(host)?.to_string()))
 }
 
 pub fn unswept(host: &Host) -> Result<Unstored> {

@@ -5,7 +5,6 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use clap::builder::PossibleValuesParser;
 use skilllog_core::job;
-use skilllog_core::timestamp::Timestamp;
 use skilllog_host::{Host, failure};
 use time::Duration;
 
@@ -39,10 +38,9 @@ pub fn run(arguments: &Arguments, host: &Host) -> Result<()> {
     let mut failed = Vec::new();
     for task in TASKS.iter().filter(|task| arguments.jobs.iter().any(|it| it == task.job.name())) {
         let name = task.job.name();
-        let due = Timestamp::from(task.when.latest(host.now.local(host.offset) - GRACE));
-        let last =
-            job::last(&store, task.job).map_or(since, |outcome| outcome.timestamp.max(since));
-        let missed = last < due;
+        let last = job::last(&store, task.job);
+        let missed =
+            task.missed(last.as_ref(), since, host.now.local(host.offset) - GRACE).is_some();
         host.printer.line(format_args!("{name}: {}", if missed { "missed" } else { "not due" }))?;
         if missed && !arguments.dry_run {
             let program = programs::folder()?.join(task.words[0]);

@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 use skilllog_core::change::Editor;
-use skilllog_core::job::Job;
 use skilllog_core::{auto, file};
 use skilllog_host::{Host, failure, style};
 
 use super::{init_project, status};
 use crate::consent::Consent;
+use crate::history;
 use crate::setup::plan::{self, Plan};
 use crate::setup::schedule::{self, Scheduler};
 use crate::setup::{Language, Setup, programs};
@@ -90,8 +90,7 @@ pub fn run(arguments: &Arguments, host: &Host) -> Result<()> {
     apply(plan, host)?;
 
     // The set-up is complete either way, and the hourly sweep tries again.
-    let sweep = host.job(Job::Sweep, || Ok(skill_observer::sweep(host)?.to_string()));
-    sweep.unwrap_or_else(|error| printer.warn(format_args!("{error:#}")));
+    history::sweep(host).unwrap_or_else(|error| printer.warn(format_args!("{error:#}")));
     status::run(&status::Arguments::default(), host)?;
     if which::which("skilllog").is_err() {
         let folder = layout.abbreviate(&setup.programs);

@@ -21,7 +21,7 @@ const ID_DIGITS: usize = 8;
 ///
 /// Your own later edits stay. Undoing a lesson also refuses it, so that it does not come straight
 /// back.
-#[derive(clap::Args, Default)]
+#[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// The id of a change or of a lesson

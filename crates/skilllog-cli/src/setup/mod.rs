@@ -3,7 +3,7 @@
 mod block;
 mod call;
 pub mod checks;
-mod place;
+pub mod place;
 pub mod plan;
 pub mod programs;
 pub mod schedule;

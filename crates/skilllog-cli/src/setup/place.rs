@@ -58,7 +58,8 @@ impl Place {
     }
 }
 
-fn read(path: &Path) -> Result<Option<String>> {
+/// Unlike `file::read_text`, this keeps a byte order mark, so that it is written back.
+pub fn read(path: &Path) -> Result<Option<String>> {
     let text = file::read(path)?.map(String::from_utf8).transpose();
     text.with_context(|| format!("{} is not UTF-8", path.display()))
         .hint("nothing was changed; save it as UTF-8, then run this command again")

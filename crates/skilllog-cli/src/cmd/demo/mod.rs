@@ -13,11 +13,13 @@ use skilllog_core::change::Editor;
 use skilllog_core::fact::Evidence;
 use skilllog_core::job::Job;
 use skilllog_core::layout::Layout;
+use skilllog_core::timestamp::Timestamp;
 use skilllog_core::{file, repo};
 use skilllog_host::{Hint, Host, count, failure, style, wrap};
 
 use self::sample::{DECISION_DAY, PROCEDURES, SKILLS, sessions};
 use super::{report, status};
+use crate::history;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -54,13 +56,7 @@ pub fn run(arguments: &Arguments, host: &Host) -> Result<()> {
     let mut evidence = today.store()?.read::<Evidence>()?;
     evidence.sort_by_key(|it| it.timestamp);
     for entry in &evidence {
-        let line = format!(
-            "{} {}: \"{}\"",
-            style::dim(entry.timestamp.date(host.offset)),
-            entry.skill,
-            entry.issue
-        );
-        host.printer.line(wrap(&line, "  ", "             "))?;
+        show(entry.timestamp, &entry.skill, &format!("\"{}\"", entry.issue), host)?;
     }
 
     step("2. What came up more than once becomes a line in the skill")?;
@@ -129,15 +125,14 @@ fn save_procedures(host: &Host) -> Result<()> {
         let Verdict::Create(saved) = verdict else {
             bail!("the sample {} was refused", procedure.name)
         };
-        let line = format!(
-            "{} {}: {}",
-            style::dim(now.date(host.offset)),
-            saved.skill,
-            procedure.description
-        );
-        host.printer.line(wrap(&line, "  ", "             "))?;
+        show(now, &saved.skill, procedure.description, host)?;
     }
     Ok(())
+}
+
+fn show(moment: Timestamp, skill: &str, text: &str, host: &Host) -> Result<()> {
+    let line = format!("{} {skill}: {text}", style::dim(moment.date(host.offset)));
+    host.printer.line(wrap(&line, "  ", "             "))
 }
 
 /// Git without the user's settings, which may ignore `.claude`.
@@ -154,5 +149,5 @@ fn work(host: &Host, is_due: impl Fn(i64) -> bool) -> Result<()> {
         let path = host.layout.projects().join("shop").join(&id).with_extension("jsonl");
         file::replace_unsynced(&path, wire::transcript(&session, &id, host).as_bytes())?;
     }
-    host.job(Job::Sweep, || Ok(skill_observer::sweep(host)?.to_string()))
+    history::sweep(host)
 }

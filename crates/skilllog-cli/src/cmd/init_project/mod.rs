@@ -16,6 +16,7 @@ use skilllog_host::{Host, count, failure, style, wrap};
 use self::workflow::Source;
 use crate::consent::Consent;
 use crate::history;
+use crate::setup::place;
 use crate::setup::plan::line;
 
 const ATTRIBUTES: &str = ".gitattributes";
@@ -142,11 +143,8 @@ fn workflow(arguments: &Arguments, repo: &Repo, host: &Host) -> Result<Option<Wr
     Ok(Some(write).filter(|write| before.as_ref() != Some(&write.text)))
 }
 
-/// With any byte order mark, so that it is written back.
 fn read(repo: &Repo, relative: &str) -> Result<Option<String>> {
-    let bytes = file::read(&repo.own_path(Path::new(relative))?)?;
-    let text = bytes.map(String::from_utf8).transpose();
-    text.map_err(|_| failure(format!("{relative} is not UTF-8 text"), "save it as UTF-8"))
+    place::read(&repo.own_path(Path::new(relative))?)
 }
 
 fn show_plan(

@@ -4,7 +4,6 @@ use std::env;
 
 use anyhow::Result;
 use skilllog_core::job::{self, Job, Outcome};
-use skilllog_core::timestamp::Timestamp;
 use skilllog_host::Host;
 use time::Duration;
 
@@ -22,10 +21,10 @@ pub fn scheduled(check: &mut Check, task: &Task, setup: &Setup, host: &Host) -> 
     if scheduler == Scheduler::None {
         return Ok(format!("not scheduled; {result}"));
     }
-    let due = Timestamp::from(task.when.latest(host.now.local(host.offset) - OVERDUE));
+    let missed = task.missed(last.as_ref(), setup.since, host.now.local(host.offset) - OVERDUE);
     if !scheduler.has(task, &host.layout) {
         check.problem(format!("{scheduler} has no job for `{command}`"), RUN_INIT);
-    } else if last.map_or(setup.since, |last| last.timestamp.max(setup.since)) < due {
+    } else if let Some(due) = missed {
         check.problem(
             format!("it has not run since it was due on {}", due.date(host.offset)),
             format!(

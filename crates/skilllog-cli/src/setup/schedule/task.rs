@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use skilllog_core::job::Job;
+use skilllog_core::job::{Job, Outcome};
+use skilllog_core::timestamp::Timestamp;
 use time::{Duration, OffsetDateTime, Time, Weekday};
 
 /// The scheduled jobs, in the order in which they feed each other.
@@ -36,6 +37,19 @@ pub struct Task {
     pub when: When,
 }
 
+impl Task {
+    /// Its latest time up to `until`, if it has not run since. No time before `since` is missed.
+    pub fn missed(
+        &self,
+        last: Option<&Outcome>,
+        since: Timestamp,
+        until: OffsetDateTime,
+    ) -> Option<Timestamp> {
+        let due = Timestamp::from(self.when.latest(until));
+        (last.map_or(since, |last| last.timestamp.max(since)) < due).then_some(due)
+    }
+}
+
 /// In local time.
 #[derive(Clone, Copy)]
 pub enum When {
@@ -55,7 +69,7 @@ impl When {
     }
 
     /// The latest scheduled time that is not after `now`.
-    pub fn latest(self, now: OffsetDateTime) -> OffsetDateTime {
+    fn latest(self, now: OffsetDateTime) -> OffsetDateTime {
         let (day, hour, minute) = self.fields();
         let time = Time::from_hms(now.hour(), minute, 0).expect("a task's minute is valid");
         let mut slot = now.replace_time(time);
