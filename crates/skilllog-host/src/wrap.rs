@@ -10,6 +10,8 @@ const WIDTH: usize = 80;
 
 /// Japanese and Chinese punctuation, which ends a path and never begins a line.
 const WIDE_STOPS: &str = "、。，．」』）！？：；";
+/// What else stays with the character before it: closing marks, voicing marks and a style's end.
+const CLINGING: &str = " \"'),.:;!?…ー\u{3099}\u{309a}\u{1b}";
 
 /// `text` wrapped to 80 columns, its first line after `first` and the others after `rest`.
 pub fn wrap(text: &str, first: &str, rest: &str) -> String {
@@ -42,14 +44,15 @@ fn pieces(mut line: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
     }))
 }
 
-/// After a space, or between two characters of a script that has no spaces.
+/// After a space, or a character of a script that has no spaces.
 fn may_break(last: char, next: char) -> bool {
-    let is_unspaced = |c| matches!(c, '\u{3000}'..='\u{9fff}' | '\u{ff00}'..='\u{ffef}');
-    let clings = WIDE_STOPS.contains(next) || matches!(next, 'ー' | '\u{3099}' | '\u{309a}');
     match last {
         ' ' => next != ' ',
         '「' | '『' | '（' => false,
-        _ => is_unspaced(last) && is_unspaced(next) && !clings,
+        '\u{3000}'..='\u{9fff}' | '\u{ff00}'..='\u{ffef}' => {
+            !WIDE_STOPS.contains(next) && !CLINGING.contains(next)
+        }
+        _ => false,
     }
 }
 

@@ -7,7 +7,7 @@ use skilllog_core::forget::{self, Plan, Selection};
 use skilllog_core::repo::Repo;
 use skilllog_core::text::{excerpt, one_line};
 use skilllog_core::waiting;
-use skilllog_host::{Host, count, failure, style, wrap};
+use skilllog_host::{Host, count, failure, style};
 
 use crate::{ask, history, skill_name};
 
@@ -110,5 +110,6 @@ fn out_of_reach(plan: &Plan, host: &Host) -> Result<()> {
         format!("the changelogs, pull requests and git history of {}", host.layout.abbreviate(it))
     }));
     host.printer.line("The words may still be in:")?;
-    places.iter().try_for_each(|it| host.printer.line(wrap(&one_line(it), "  - ", "    ")))
+    // Not wrapped, since each ends in a path or a command.
+    places.iter().try_for_each(|it| host.printer.line(format_args!("  - {}", one_line(it))))
 }
