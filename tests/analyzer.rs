@@ -174,6 +174,7 @@ fn a_bare_undo_takes_all_of_it_back_for_good() {
     sandbox.run("skill-analyzer", &[]).success().says("Added 2 lessons");
     sandbox.run("skilllog", &["undo"]).success();
     assert_eq!(sandbox.git(&["status", "--porcelain"]), "");
+    assert!(!sandbox.project.join("docs").exists());
     sandbox.run("skill-analyzer", &[]).success().says("No new lesson");
 }
 

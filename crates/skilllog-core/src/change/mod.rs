@@ -1,11 +1,13 @@
 //! The one editor of skills: every change is journaled first, recorded, and can be undone.
 
+mod folders;
 mod images;
 mod revert;
 mod step;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::PathBuf;
 
@@ -50,6 +52,9 @@ pub struct Change {
     pub skill: String,
     pub summary: String,
     pub steps: Vec<Step>,
+    /// The folders around its new files that changes created. An undo removes the empty ones.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    folders: Option<BTreeSet<PathBuf>>,
     /// The lessons that it accepted.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub lessons: Vec<String>,
@@ -107,6 +112,8 @@ pub struct Editor<'a> {
     batch: usize,
     sequence: usize,
     recovered: Vec<Change>,
+    /// The folders that standing changes created.
+    folders: FxHashSet<PathBuf>,
     _lock: Lock,
 }
 
@@ -123,11 +130,14 @@ impl<'a> Editor<'a> {
         let _lock = store.lock("skills")?;
         let images = Images::open(store.layout());
         let command = command.to_owned();
-        let recovered = Vec::new();
+        let (recovered, folders) = Default::default();
         let mut editor =
-            Self { store, images, command, now, batch: 0, sequence: 0, recovered, _lock };
+            Self { store, images, command, now, batch: 0, sequence: 0, recovered, folders, _lock };
         editor.recovered = editor.recover()?;
-        editor.sequence = history(store)?.last().map_or(0, |change| change.sequence + 1);
+        let history = history(store)?;
+        let folders = standing(&history).into_iter().flat_map(|it| it.folders.iter().flatten());
+        editor.folders = folders.cloned().collect();
+        editor.sequence = history.last().map_or(0, |change| change.sequence + 1);
         editor.batch = editor.sequence;
         Ok(editor)
     }
@@ -171,6 +181,7 @@ impl<'a> Editor<'a> {
         let results: Vec<Result<()>> = pool.install(|| {
             pending.par_iter().map(|it| step::perform(&it.change.steps, &self.images)).collect()
         });
+        pending.iter().for_each(|it| folders::prune(&it.change));
         let made = pending.into_iter().zip(&results).filter(|(_, result)| result.is_ok());
         let mut changes = self.record(made.map(|(it, _)| it).collect())?.into_iter();
         let mut next = || changes.next().expect("each plan that was made is recorded");
@@ -180,17 +191,19 @@ impl<'a> Editor<'a> {
     /// Takes a change back and refuses its lessons. Later edits by anyone else stay.
     pub fn undo(&mut self, change: &Change) -> Result<Change> {
         let plan = plan_undo(self.store, &self.images, change, self.now)?;
-        let pending = self.prepare(plan, Some(change.id.clone()))?;
+        let mut pending = self.prepare(plan, Some(change.id.clone()))?;
+        pending.change.folders = Some(folders::of(change)).filter(|it| !it.is_empty());
         Ok(self.commit(vec![pending])?.pop().expect("each plan makes a change"))
     }
 
     /// Deletes the undo images for which `is_erased` holds.
-    pub fn erase_images(&self, is_erased: impl Fn(&[u8]) -> bool) -> Result<()> {
+    pub(crate) fn erase_images(&self, is_erased: impl Fn(&[u8]) -> bool) -> Result<()> {
         self.images.erase(is_erased)
     }
 
     fn prepare(&mut self, plan: Plan, undoes: Option<String>) -> Result<Pending> {
         let steps = plan.edits.into_iter().map(|edit| Step::prepare(edit, &self.images));
+        let steps = steps.collect::<Result<Vec<_>>>()?;
         let sequence = self.sequence;
         self.sequence += 1;
         let accepted = plan.decisions.iter().filter(|it| it.verdict == Verdict::Accepted);
@@ -202,7 +215,8 @@ impl<'a> Editor<'a> {
             command: self.command.clone(),
             skill: plan.skill,
             summary: plan.summary,
-            steps: steps.collect::<Result<_>>()?,
+            folders: folders::needed(&steps, &self.folders),
+            steps,
             lessons: accepted.map(|it| it.lesson.clone()).collect(),
             undoes,
         };
@@ -215,18 +229,17 @@ impl<'a> Editor<'a> {
         }
         self.write_journal(&pending)?;
         let mut result = Ok(());
-        let made = pending.iter().position(|it| {
+        let failed = pending.iter().position(|it| {
             result = step::perform(&it.change.steps, &self.images);
             result.is_err()
         });
-        if let Some(made) = made {
-            pending.truncate(made);
+        let made = failed.map_or(pending.len(), |failed| {
             // One that cannot be rolled back stays, with those before it, and is recorded.
-            while pending
-                .pop_if(|it| step::reverse(&it.change.steps, &self.images).is_ok())
-                .is_some()
-            {}
-        }
+            let stays = |it: &Pending| step::reverse(&it.change.steps, &self.images).is_err();
+            pending[..failed].iter().rposition(stays).map_or(0, |at| at + 1)
+        });
+        pending.iter().for_each(|it| folders::prune(&it.change));
+        pending.truncate(made);
         let changes = self.record(pending)?;
         result.map(|()| changes)
     }
@@ -245,7 +258,10 @@ impl<'a> Editor<'a> {
         let mut made = step::made(pending.iter().map(|it| &it.change.steps[..])).into_iter();
         // A change whose files someone has edited since is given up, not forced.
         pending.retain(|it| {
-            made.next() == Some(true) || step::resume(&it.change.steps, &self.images).is_ok()
+            let is_made =
+                made.next() == Some(true) || step::resume(&it.change.steps, &self.images).is_ok();
+            folders::prune(&it.change);
+            is_made
         });
         self.record(pending)
     }

@@ -78,12 +78,7 @@ impl Step {
             Self::Write { path, after: Some(after), .. } => {
                 file::replace(path, &images.load(after)?)
             }
-            Self::Write { path, after: None, .. } => {
-                file::remove(path)?;
-                // The folder goes with its last file, and stays if it holds anything else.
-                let _ = path.parent().map(fs::remove_dir);
-                Ok(())
-            }
+            Self::Write { path, after: None, .. } => file::remove(path),
             Self::Move { to, .. } if exists(to) => Err(Error::Occupied { path: to.clone() }),
             Self::Move { from, to } => {
                 to.parent().map_or(Ok(()), fs::create_dir_all).at("create", to)?;
@@ -140,7 +135,7 @@ fn perform_from(first: usize, steps: &[Step], images: &Images) -> Result<()> {
     Ok(())
 }
 
-fn exists(path: &Path) -> bool {
+pub(super) fn exists(path: &Path) -> bool {
     path.symlink_metadata().is_ok()
 }
 

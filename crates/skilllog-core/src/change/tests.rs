@@ -39,6 +39,51 @@ fn undo_reverses_a_write_and_a_move() {
     editor(&store).undo(&change).unwrap();
     assert_eq!(fs::read(home.path().join("skill/SKILL.md")).unwrap(), b"status: active\n");
     assert!(standing(&history(&store).unwrap()).is_empty());
+    assert!(!home.path().join("archive").exists());
+}
+
+fn creating(path: PathBuf) -> Plan {
+    plan(vec![Edit::Write { path, before: None, after: Some(b"new".into()) }])
+}
+
+#[test]
+fn undo_removes_the_folders_that_the_change_created_and_no_other() {
+    for theirs in ["", "a", "a/b", "a/b/c"] {
+        let (home, store) = store();
+        let top = home.path().join("top");
+        fs::create_dir_all(top.join(theirs)).unwrap();
+        let change = editor(&store).apply(creating(top.join("a/b/c/file"))).unwrap();
+        editor(&store).undo(&change).unwrap();
+        assert_eq!(top.join(theirs).read_dir().unwrap().count(), 0, "{theirs}");
+    }
+}
+
+#[test]
+fn a_folder_goes_with_the_last_change_that_needs_it() {
+    let (home, store) = store();
+    let folder = home.path().join("docs/log");
+    let changes = ["1", "2"].map(|it| editor(&store).apply(creating(folder.join(it))).unwrap());
+    editor(&store).undo(&changes[0]).unwrap();
+    assert!(folder.join("2").exists());
+    editor(&store).undo(&changes[1]).unwrap();
+    assert!(!home.path().join("docs").exists());
+}
+
+#[test]
+fn a_change_without_a_record_of_folders_takes_only_its_files_own() {
+    let (home, store) = store();
+    let change = editor(&store).apply(creating(home.path().join("auto/name/file"))).unwrap();
+    editor(&store).undo(&Change { folders: None, ..change }).unwrap();
+    assert_eq!(home.path().join("auto").read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn a_change_that_is_rolled_back_leaves_no_folder() {
+    let (home, store) = store();
+    let failing = plan(vec![write(&home.path().join("missing"), "a", "b")]);
+    let plans = vec![creating(home.path().join("docs/log/file")), failing];
+    assert!(editor(&store).apply_all(plans).is_err());
+    assert!(!home.path().join("docs").exists());
 }
 
 #[test]
