@@ -105,6 +105,59 @@ fn the_daily_job_hears_of_a_refusal_and_of_its_reopening() {
     assert_eq!(decisions(&ann), []);
 }
 
+/// What a session's start and the status table count.
+fn waiting_counts(machine: &Sandbox) -> (usize, u64) {
+    let status = machine.run("skilllog", &["--json"]).success().json();
+    let skills = status["skills"].as_array().unwrap().iter();
+    let in_table = skills.map(|it| it["proposals"].as_u64().unwrap()).sum();
+    (waiting::quickly(&store(machine)).unwrap().proposals, in_table)
+}
+
+#[test]
+fn a_lesson_in_an_open_pull_request_does_not_wait_but_can_be_decided() {
+    let (forge, ann) = opened();
+    assert_eq!(waiting_counts(&ann), (1, 1));
+    forge.analyzer(&ann, &["--scheduled"]).success();
+    assert_eq!(waiting_counts(&ann), (0, 0));
+    correct(&ann, "notes", CHANGELOG, 2);
+    assert_eq!(waiting_counts(&ann), (1, 1));
+
+    let listed = ann.run("skilllog", &["review", "--skill", "deploy", "--json"]).success().json();
+    assert_eq!(listed[0]["waiting"], false);
+    ann.run("skilllog", &["review", "--reject", listed[0]["id"].as_str().unwrap()]).success();
+}
+
+#[test]
+fn a_pull_request_that_was_opened_by_hand_ends_the_wait_without_sharing() {
+    let forge = Forge::new();
+    let ann = forge.machine();
+    correct(&ann, "deploy", MIGRATIONS, 2);
+    forge.analyzer(&ann, &["--pr", "--dry-run"]).success();
+    assert_eq!(waiting_counts(&ann), (1, 1));
+    forge.analyzer(&ann, &["--pr"]).success();
+    assert_eq!(waiting_counts(&ann), (0, 0));
+    forge.close();
+    forge.analyzer(&ann, &["--pr"]).success();
+    assert_eq!(waiting_counts(&ann), (0, 0));
+}
+
+#[test]
+fn a_skill_that_is_gone_or_improved_does_not_wait_in_a_store_of_any_size() {
+    for padding in [0, 200_000] {
+        let forge = Forge::new();
+        let ann = forge.machine();
+        correct(&ann, "deploy", MIGRATIONS, 2);
+        correct(&ann, "notes", CHANGELOG, 2);
+        ann.write(ann.config.join("skilllog/runs.jsonl"), "\n".repeat(padding));
+        forge.analyzer(&ann, &["--scheduled"]).success();
+        assert_eq!(waiting_counts(&ann), (2, 2));
+        fs::remove_file(ann.project.join(SKILL)).unwrap();
+        assert_eq!(waiting_counts(&ann), (1, 1), "{padding}");
+        forge.analyzer(&ann, &[]).success();
+        assert_eq!(waiting_counts(&ann), (0, 0), "{padding}");
+    }
+}
+
 #[test]
 fn a_lesson_that_was_undone_or_rejected_here_does_not_come_from_ci() {
     let forge = Forge::new();

@@ -12,6 +12,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use skilllog_core::job::Job;
 use skilllog_core::repo::Repo;
+use skilllog_core::waiting;
 use skilllog_host::{Host, failure};
 
 pub use crate::local::improve;
@@ -57,5 +58,10 @@ fn run(arguments: &Arguments, host: &Host) -> Result<()> {
         improve(host, arguments.dry_run)?
     };
     report.warn(host);
-    if arguments.json { host.printer.json(&report) } else { host.printer.line(&report) }
+    let printed =
+        if arguments.json { host.printer.json(&report) } else { host.printer.line(&report) };
+    if !arguments.dry_run && (arguments.pr || report.changelog.is_some()) {
+        waiting::refresh(&host.store()?, &host.settings()?)?;
+    }
+    printed
 }

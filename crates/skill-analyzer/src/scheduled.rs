@@ -1,4 +1,4 @@
-//! The daily job: it hears of finished pull requests, opens those that are its to open, and counts
+//! The daily job: it hears of pull requests, opens those that are its to open, and counts
 //! what waits. It edits no skill.
 
 use anyhow::{Context, Result};

@@ -9,6 +9,7 @@ use serde::Serialize;
 use crate::change::Editor;
 use crate::fact::{Decision, Evidence, Run, Tombstone, Verdict};
 use crate::facts::{self, Facts, Unstored};
+use crate::lesson::cited_id;
 use crate::repo::Repo;
 use crate::store::Store;
 use crate::timestamp::Timestamp;
@@ -62,7 +63,7 @@ pub fn plan(
     evidence.extend(unstored.evidence.into_iter().chain(shared.iter().cloned()));
 
     // An entry and its reviews quote the same words, so they go together.
-    let origin = |it: &Evidence| it.supersedes.clone().unwrap_or_else(|| it.id.clone());
+    let origin = |it: &Evidence| cited_id(it).to_owned();
     let is_chosen =
         |it: &&Evidence| selection.ids.contains(&it.id) || is_named(&it.skill, &it.session_id);
     let origins: FxHashSet<String> =

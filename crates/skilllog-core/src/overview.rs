@@ -32,7 +32,7 @@ pub fn skills<'a>(facts: &'a Facts, proposals: &[Proposal<'a>]) -> Vec<Record<'a
     for decision in facts.decisions.iter().filter(|it| it.verdict == Verdict::Accepted) {
         records.of(&decision.skill, &decision.scope).lessons += 1;
     }
-    for proposal in proposals {
+    for proposal in proposals.iter().filter(|it| it.is_waiting()) {
         records.of(proposal.lesson.skill, proposal.lesson.scope).proposals += 1;
     }
     let mut records: Vec<Record> = records.0.into_values().collect();
@@ -52,7 +52,7 @@ pub struct Record<'a> {
     pub corrections: usize,
     pub hand_edits: usize,
     pub last_use: Option<Timestamp>,
-    /// How many wait for a decision.
+    /// How many [wait](Proposal::is_waiting) for the person.
     pub proposals: usize,
     /// How many are in force.
     pub lessons: usize,

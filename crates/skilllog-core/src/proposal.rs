@@ -28,7 +28,9 @@ pub fn proposals<'a>(lessons: Vec<Lesson<'a>>, facts: &Facts) -> Vec<Proposal<'a
         let publisher = repo.as_ref().map(|repo| Publisher::new(facts.layout(), repo));
         let propose = |lesson: &Lesson<'a>| {
             let text = facts.layout().without_home(&lesson.text());
-            let mut proposal = Proposal { text, route: route.clone(), lesson: lesson.clone() };
+            let in_pull_request = facts.is_in_pull_request(lesson);
+            let mut proposal =
+                Proposal { text, route: route.clone(), lesson: lesson.clone(), in_pull_request };
             if let Some(publisher) = &publisher
                 && let Err(refusal) = proposal.reword(&publisher.text(&proposal.text))
             {
@@ -50,6 +52,8 @@ pub struct Proposal<'a> {
     /// The line to add.
     pub text: String,
     pub route: Route,
+    /// It is being decided there, although it can be decided here too.
+    pub in_pull_request: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -74,6 +78,11 @@ pub enum AcceptError {
 }
 
 impl Proposal<'_> {
+    /// Whether it waits for the person: `review` can accept it, and no pull request has it.
+    pub fn is_waiting(&self) -> bool {
+        !self.in_pull_request && !matches!(self.route, Route::Blocked { .. })
+    }
+
     pub fn kind(&self) -> Kind {
         match self.lesson.category {
             Category::MissingStep => Kind::Checklist,
@@ -108,12 +117,14 @@ impl Serialize for Proposal<'_> {
             runs: usize,
             #[serde(flatten)]
             route: &'a Route,
+            waiting: bool,
             evidence: &'a [&'a Evidence],
         }
         let Lesson { id, skill, scope, category, severity, evidence, votes, .. } = &self.lesson;
         let (category, severity, runs) = (*category, *severity, *votes);
         let (kind, text, route) = (self.kind(), &*self.text, &self.route);
-        Json { id, skill, scope, kind, category, severity, text, runs, route, evidence }
+        let waiting = self.is_waiting();
+        Json { id, skill, scope, kind, category, severity, text, runs, route, waiting, evidence }
             .serialize(serializer)
     }
 }
@@ -131,7 +142,7 @@ impl Drafts {
         everywhere: bool,
         now: Timestamp,
     ) -> Result<Plan, AcceptError> {
-        let Proposal { lesson, text, route } = proposal;
+        let Proposal { lesson, text, route, .. } = proposal;
         let mut decision = lesson.decide(Verdict::Accepted, text, now);
         let mut edits = Vec::new();
         match route {

@@ -1,13 +1,14 @@
 //! What waits for the user, counted ahead of time: a session's start cannot afford to analyze.
 
+use std::collections::BTreeMap;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use crate::fact::{Decision, Evidence, Run};
 use crate::facts::{Facts, Unstored};
-use crate::proposal::{Route, proposals};
+use crate::proposal::{Proposal, Route, proposals};
 use crate::settings::Settings;
 use crate::store::{Fact, Store};
 use crate::{At, Result, file};
@@ -17,12 +18,15 @@ const MAX_QUICK_BYTES: u64 = 128 << 10;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Waiting {
-    /// The proposals that `review` could accept.
+    /// How many proposals [wait](crate::proposal::Proposal::is_waiting).
     pub proposals: usize,
     /// The projects whose shared entries had not been pushed.
     pub unpushed: Vec<PathBuf>,
     /// The sizes of the evidence and the decisions that were counted.
     counted: [u64; 2],
+    /// How many of the proposals are for each skill file.
+    #[serde(default)]
+    files: BTreeMap<String, usize>,
 }
 
 /// Counts the proposals again, and saves the result.
@@ -30,8 +34,16 @@ pub fn refresh(store: &Store, settings: &Settings) -> Result<Waiting> {
     let counted = sizes(store);
     let facts = Facts::load(store, None, Unstored::default())?;
     let mut proposals = proposals(facts.analyze(settings).ready, &facts);
-    proposals.retain(|it| !matches!(it.route, Route::Blocked { .. }));
-    save(store, Waiting { proposals: proposals.len(), counted, ..saved(store) })
+    proposals.retain(Proposal::is_waiting);
+    let mut files = BTreeMap::new();
+    for proposal in &proposals {
+        if let Route::File { path } = &proposal.route
+            && let Some(path) = path.to_str()
+        {
+            *files.entry(path.to_owned()).or_default() += 1;
+        }
+    }
+    save(store, Waiting { proposals: proposals.len(), counted, files, ..saved(store) })
 }
 
 pub fn set_unpushed(store: &Store, unpushed: Vec<PathBuf>) -> Result<()> {
@@ -40,9 +52,15 @@ pub fn set_unpushed(store: &Store, unpushed: Vec<PathBuf>) -> Result<()> {
 
 /// The saved count, brought up to date where that is quick.
 pub fn quickly(store: &Store) -> Result<Waiting> {
-    let saved = saved(store);
+    let mut saved = saved(store);
     let sizes = sizes(store);
-    if saved.counted == sizes || sizes.iter().sum::<u64>() + size::<Run>(store) > MAX_QUICK_BYTES {
+    if sizes.iter().sum::<u64>() + size::<Run>(store) > MAX_QUICK_BYTES {
+        let gone = saved.files.extract_if(.., |file, _| !Path::new(file).exists());
+        saved.proposals = saved.proposals.saturating_sub(gone.map(|(_, count)| count).sum());
+        return Ok(saved);
+    }
+    // Skills change while the store does not, so a count is checked before it is shown.
+    if saved.counted == sizes && saved.proposals == 0 {
         return Ok(saved);
     }
     refresh(store, &Settings::load(store.layout())?)

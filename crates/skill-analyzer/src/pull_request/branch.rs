@@ -4,6 +4,7 @@ use anyhow::Result;
 use rustc_hash::FxHashSet;
 use skilllog_core::fact::{Evidence, Scope, Verdict};
 use skilllog_core::facts::Facts;
+use skilllog_core::lesson::cited_id;
 use skilllog_core::{ledger, shared_log};
 use skilllog_host::failure;
 
@@ -100,9 +101,4 @@ impl<'a> Settled<'a> {
         cited().chain([entry.lesson.as_str()]).any(|id| self.spent.contains(id))
             || cited().any(|id| self.dismissed.contains(id) && !self.standing.contains(id))
     }
-}
-
-/// The id by which decisions cite an entry.
-pub fn cited_id(entry: &Evidence) -> &str {
-    entry.supersedes.as_ref().unwrap_or(&entry.id)
 }

@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use skilllog_core::ledger::{self, Finished};
+use skilllog_core::ledger::{self, PullRequests};
 use skilllog_core::repo::{self, Repo};
 use skilllog_core::text::redact;
 use skilllog_core::timestamp::Timestamp;
@@ -64,20 +64,21 @@ impl PullRequest {
     }
 }
 
-/// What the merged and closed ones among `pull_requests` mean for a checkout.
-pub fn finished(pull_requests: &[PullRequest], repo: &Repo) -> Finished {
-    let mut finished = Finished::default();
-    for pull_request in pull_requests.iter().filter(|it| !it.is_open()) {
+/// What `pull_requests` mean for a checkout.
+pub fn heard(pull_requests: &[PullRequest], repo: &Repo) -> PullRequests {
+    let mut heard = PullRequests::default();
+    for pull_request in pull_requests {
         let list = match &pull_request.merge_commit {
-            Some(commit) if !git::has_pulled(repo, &commit.oid) => &mut finished.unpulled,
-            _ => &mut finished.settled,
+            _ if pull_request.is_open() => &mut heard.open,
+            Some(commit) if !git::has_pulled(repo, &commit.oid) => &mut heard.unpulled,
+            _ => &mut heard.settled,
         };
         list.extend(pull_request.ledger().into_iter().map(|entry| ledger::Entry {
             timestamp: pull_request.closed_at.unwrap_or(entry.timestamp),
             ..entry
         }));
     }
-    finished
+    heard
 }
 
 /// The GitHub repository behind `origin`.

@@ -13,7 +13,8 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 use skilllog_core::fact::{Evidence, Scope};
 use skilllog_core::facts::{Facts, Unstored};
-use skilllog_core::ledger::{self, Finished};
+use skilllog_core::ledger::{self, PullRequests};
+use skilllog_core::lesson::cited_id;
 use skilllog_core::proposal::Route;
 use skilllog_core::repo::Repo;
 use skilllog_core::shared_log::{self, Publisher};
@@ -21,7 +22,7 @@ use skilllog_core::skill::{self, catalog, section};
 use skilllog_core::store::Store;
 use skilllog_host::{Host, failure};
 
-use self::branch::{Carried, cited_id};
+use self::branch::Carried;
 use self::git::{Origin, Scratch};
 use self::github::{GitHub, PullRequest};
 use crate::changelog::{self, Addition, Page};
@@ -50,7 +51,7 @@ pub enum Action {
 /// Saves what became of the project's pull requests, for every later command on this machine.
 pub fn learn(store: &Store, repo: &Repo) -> Result<()> {
     let pull_requests = GitHub::of(repo)?.list()?;
-    Ok(github::finished(&pull_requests, repo).save(store, &repo.main)?)
+    Ok(github::heard(&pull_requests, repo).save(store, &repo.main)?)
 }
 
 /// Opens or updates the pull request. A dry run fetches, and pushes nothing.
@@ -63,18 +64,18 @@ pub fn run(host: &Host, repo: &Repo, dry_run: bool) -> Result<Report> {
     let github = GitHub::of(repo)?;
     let origin = Origin::fetch(repo)?;
     let pull_requests = github.list()?;
-    let finished = github::finished(&pull_requests, repo);
+    let heard = github::heard(&pull_requests, repo);
     if !dry_run {
-        finished.save(&store, &repo.main)?;
+        heard.save(&store, &repo.main)?;
     }
 
     let scratch = Scratch::new(repo, &origin.base)?;
     let unpushed = shared_log::read(repo).evidence;
     let load = |carried: &[ledger::Entry]| {
-        let settled = [&finished.settled, &finished.unpulled, carried].concat();
+        let settled = [&heard.settled, &heard.unpulled, carried].concat();
         let unstored = Unstored { evidence: unpushed.clone(), ..Unstored::default() };
-        let finished = Finished { settled, ..Finished::default() };
-        Facts::load_with(&store, Some(&scratch.repo), unstored, Some(finished))
+        let heard = PullRequests { settled, ..PullRequests::default() };
+        Facts::load_with(&store, Some(&scratch.repo), unstored, Some(heard))
     };
     let base = load(&[])?;
     let mut carried = branch::resume(&scratch, &origin, &pull_requests, &base, &unpushed)?;
@@ -102,6 +103,9 @@ pub fn run(host: &Host, repo: &Repo, dry_run: bool) -> Result<Report> {
     if !dry_run {
         let draft = Draft { commit, title: message::title(&additions), body };
         url = publish(action, open, &draft, &origin, &github)?.or(url);
+        let open =
+            if url.is_some() && action != Action::Close { carried.entries } else { Vec::new() };
+        PullRequests { open, ..heard }.save(&store, &repo.main)?;
     }
     report.pull_request = Some(Outcome { action, url });
     Ok(report)

@@ -11,8 +11,8 @@ use rustc_hash::FxHashSet;
 use crate::fact::{Category, Decision, Delivery, Evidence, Run, Scope, Tombstone, Verdict};
 use crate::jsonl::BadLine;
 use crate::layout::Layout;
-use crate::ledger::{Arrival, Finished};
-use crate::lesson::{self, Analysis};
+use crate::ledger::{Arrival, PullRequests};
+use crate::lesson::{self, Analysis, Lesson};
 use crate::repo::Repo;
 use crate::settings::Settings;
 use crate::skill::{self, catalog, section};
@@ -32,6 +32,8 @@ pub struct Facts {
     pub arrivals: Vec<Arrival>,
     /// The entries that a merged pull request cites, before the merge is pulled.
     unpulled: FxHashSet<String>,
+    /// The entries that any pull request cites.
+    in_pull_requests: FxHashSet<String>,
     layout: Layout,
     here: Option<Repo>,
 }
@@ -54,7 +56,7 @@ impl Facts {
         store: &Store,
         here: Option<&Repo>,
         unstored: Unstored,
-        mut finished: Option<Finished>,
+        mut heard: Option<PullRequests>,
     ) -> Result<Self> {
         let (mut runs, mut bad_lines) = store.read_checked::<Run>()?;
         let (mut evidence, bad_evidence) = store.read_checked::<Evidence>()?;
@@ -75,14 +77,15 @@ impl Facts {
             bad_lines,
             arrivals: Vec::new(),
             unpulled: FxHashSet::default(),
+            in_pull_requests: PullRequests::cited(store)?,
             layout: store.layout().clone(),
             here: here.cloned(),
         };
         let accepted = facts.decisions.iter().filter(|it| it.verdict == Verdict::Accepted);
         let accepted_here: FxHashSet<String> = accepted.map(|it| it.lesson.clone()).collect();
         for repo in repositories(store, here)? {
-            let finished = finished.take().map_or_else(|| Finished::load(store, &repo.main), Ok)?;
-            facts.add_repository(&repo, finished);
+            let heard = heard.take().map_or_else(|| PullRequests::load(store, &repo.main), Ok)?;
+            facts.add_repository(&repo, heard);
         }
         facts.evidence.retain(|it| !erased.contains(&it.id) && !erased.contains(&it.session_id));
         facts.evidence = current(facts.evidence);
@@ -94,11 +97,13 @@ impl Facts {
     /// A lesson whose pull request was merged is not proposed while the merge is yet to be pulled.
     pub fn analyze(&self, settings: &Settings) -> Analysis<'_> {
         let mut analysis = lesson::analyze(&self.evidence, &self.decisions, &settings.analyzer);
-        analysis.ready.retain(|lesson| {
-            let mut ids = lesson.evidence.iter().map(|it| it.supersedes.as_ref().unwrap_or(&it.id));
-            !ids.any(|id| self.unpulled.contains(id))
-        });
+        analysis.ready.retain(|lesson| !lesson.cites_any(&self.unpulled));
         analysis
+    }
+
+    /// Whether a pull request carries the lesson, as far as this machine has heard.
+    pub(crate) fn is_in_pull_request(&self, lesson: &Lesson) -> bool {
+        lesson.cites_any(&self.in_pull_requests)
     }
 
     pub fn layout(&self) -> &Layout {

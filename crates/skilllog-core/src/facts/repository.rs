@@ -8,13 +8,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Facts;
 use crate::fact::{Delivery, Evidence, Scope, Verdict};
-use crate::ledger::{self, Arrival, Finished};
+use crate::ledger::{self, Arrival, PullRequests};
 use crate::repo::Repo;
 use crate::store::Store;
 use crate::{Result, shared_log};
 
 impl Facts {
-    pub(super) fn add_repository(&mut self, repo: &Repo, finished: Finished) {
+    pub(super) fn add_repository(&mut self, repo: &Repo, heard: PullRequests) {
         let scope = Scope::Project(repo.main.clone());
         let private = LazyLock::new(|| {
             let private = self.evidence.iter().filter(|it| it.scope == scope);
@@ -25,8 +25,8 @@ impl Facts {
         let (changelogs, bad_lines) = ledger::read(repo);
         self.bad_lines.extend(log.bad_lines.into_iter().chain(bad_lines));
         self.add_evidence(repo, log.evidence);
-        self.add_ledger(repo, [changelogs, log.decided, finished.settled].concat());
-        self.unpulled.extend(finished.unpulled.into_iter().flat_map(|it| it.evidence));
+        self.add_ledger(repo, [changelogs, log.decided, heard.settled].concat());
+        self.unpulled.extend(heard.unpulled.into_iter().flat_map(|it| it.evidence));
     }
 
     /// The private copy of an entry is the fuller one.

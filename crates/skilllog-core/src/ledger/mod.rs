@@ -4,7 +4,7 @@
 //! rest: a lesson that stands there is accepted, and one that does not is refused.
 
 mod arrival;
-mod finished;
+mod pull_requests;
 
 use std::path::Path;
 
@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::arrival::Arrival;
 pub(crate) use self::arrival::first_seen;
-pub use self::finished::Finished;
+pub use self::pull_requests::PullRequests;
 use crate::fact::{Category, Decision, Delivery, Scope, Verdict};
 use crate::jsonl::{self, BadLine};
 use crate::repo::Repo;

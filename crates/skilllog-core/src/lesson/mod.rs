@@ -96,9 +96,8 @@ impl<'a> Lesson<'a> {
             (entries().filter(|it| it.source != Source::AutoObserver).count(), entries().count())
         };
         let runs: FxHashSet<&str> = evidence.iter().map(|it| vote_of(it)).collect();
-        let origin = first.supersedes.as_ref().unwrap_or(&first.id);
         Self {
-            id: id::of(&["lesson", &first.skill, origin])[..ID_DIGITS].to_owned(),
+            id: id::of(&["lesson", &first.skill, cited_id(first)])[..ID_DIGITS].to_owned(),
             skill: &first.skill,
             scope: &first.scope,
             category: Category::ALL.iter().copied().rev().max_by_key(support).unwrap_or_default(),
@@ -125,14 +124,14 @@ impl<'a> Lesson<'a> {
             verdict,
             category: self.category,
             text: text.to_owned(),
-            evidence: self
-                .evidence
-                .iter()
-                .map(|it| it.supersedes.as_ref().unwrap_or(&it.id).clone())
-                .collect(),
+            evidence: self.evidence.iter().map(|it| cited_id(it).to_owned()).collect(),
             delivery: Delivery::File,
         };
         decision.decided(verdict, now)
+    }
+
+    pub(crate) fn cites_any(&self, ids: &FxHashSet<String>) -> bool {
+        self.evidence.iter().any(|it| ids.contains(cited_id(it)))
     }
 
     fn is_ready(&self, threshold: usize) -> bool {
@@ -174,6 +173,11 @@ fn analyze_skill<'a>(
     analysis.ready.sort_by_key(|it| std::cmp::Reverse((it.votes, it.severity)));
     analysis.pending.extend(groups.vague.into_iter().map(|it| Lesson::new(vec![it], false)));
     analysis
+}
+
+/// The id by which decisions cite an entry. A review of the entry does not change it.
+pub fn cited_id(evidence: &Evidence) -> &str {
+    evidence.supersedes.as_ref().unwrap_or(&evidence.id)
 }
 
 /// A hand edit shows that something was wrong, but does not say what to do instead.
