@@ -123,7 +123,8 @@ fn a_lesson_in_an_open_pull_request_does_not_wait_but_can_be_decided() {
     assert_eq!(waiting_counts(&ann), (1, 1));
 
     let listed = ann.run("skilllog", &["review", "--skill", "deploy", "--json"]).success().json();
-    assert_eq!(listed[0]["waiting"], false);
+    assert_eq!(listed[0]["in_pull_request"], true);
+    ann.run("skill-analyzer", &["--dry-run"]).success().says("already in a pull request");
     ann.run("skilllog", &["review", "--reject", listed[0]["id"].as_str().unwrap()]).success();
 }
 
@@ -136,6 +137,9 @@ fn a_pull_request_that_was_opened_by_hand_ends_the_wait_without_sharing() {
     assert_eq!(waiting_counts(&ann), (1, 1));
     forge.analyzer(&ann, &["--pr"]).success();
     assert_eq!(waiting_counts(&ann), (0, 0));
+    ann.run("skilllog", &["forget", "--skill", "deploy", "--dry-run"])
+        .success()
+        .says("pull requests");
     forge.close();
     forge.analyzer(&ann, &["--pr"]).success();
     assert_eq!(waiting_counts(&ann), (0, 0));

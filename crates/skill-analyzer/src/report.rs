@@ -228,6 +228,9 @@ fn describe(proposal: &Proposal, host: &Host) -> String {
             if lesson.was_refused { ", refused before" } else { "" },
         ),
     ];
+    if proposal.in_pull_request {
+        lines.push("    This is already in a pull request.".to_owned());
+    }
     let hidden = lesson.evidence.len().saturating_sub(MAX_QUOTES);
     lines.extend(lesson.evidence[hidden..].iter().map(|entry| quote(entry, host)));
     if hidden > 0 {

@@ -9,6 +9,7 @@ use serde::Serialize;
 use crate::change::Editor;
 use crate::fact::{Decision, Evidence, Run, Tombstone, Verdict};
 use crate::facts::{self, Facts, Unstored};
+use crate::ledger::PullRequests;
 use crate::lesson::cited_id;
 use crate::repo::Repo;
 use crate::store::Store;
@@ -84,7 +85,10 @@ pub fn plan(
     // The store alone does not know the lessons that came by a pull request.
     let mut cited = Facts::load(store, here, Unstored::default())?.decisions;
     cited.retain(|it| it.evidence.iter().any(|id| origins.contains(id)));
-    let scopes = shared.iter().map(|it| &it.scope).chain(cited.iter().map(|it| &it.scope));
+    let in_pull_requests = PullRequests::cited(store)?;
+    let proposed = evidence.iter().filter(|it| in_pull_requests.contains(cited_id(it)));
+    let scopes = shared.iter().chain(proposed).map(|it| &it.scope);
+    let scopes = scopes.chain(cited.iter().map(|it| &it.scope));
     Ok(Plan {
         runs: runs.into_iter().filter(|it| !it.task.is_empty()).map(|it| it.id).collect(),
         repositories: scopes.filter_map(|it| Some(Repo::find(it.project()?)?.main)).collect(),

@@ -117,15 +117,27 @@ impl Serialize for Proposal<'_> {
             runs: usize,
             #[serde(flatten)]
             route: &'a Route,
-            waiting: bool,
+            in_pull_request: bool,
             evidence: &'a [&'a Evidence],
         }
         let Lesson { id, skill, scope, category, severity, evidence, votes, .. } = &self.lesson;
         let (category, severity, runs) = (*category, *severity, *votes);
         let (kind, text, route) = (self.kind(), &*self.text, &self.route);
-        let waiting = self.is_waiting();
-        Json { id, skill, scope, kind, category, severity, text, runs, route, waiting, evidence }
-            .serialize(serializer)
+        let in_pull_request = self.in_pull_request;
+        Json {
+            id,
+            skill,
+            scope,
+            kind,
+            category,
+            severity,
+            text,
+            runs,
+            route,
+            in_pull_request,
+            evidence,
+        }
+        .serialize(serializer)
     }
 }
 
