@@ -179,6 +179,35 @@ fn a_bare_undo_takes_all_of_it_back_for_good() {
 }
 
 #[test]
+fn two_runs_of_one_day_can_be_undone_after_their_evidence_is_forgotten() {
+    let sandbox = ready();
+    sandbox.run("skill-analyzer", &[]).success();
+    append(
+        &sandbox,
+        &[3, 4].map(|day| entry("deploy", day, "Prose", "print a table", "output-format")),
+    );
+    sandbox.run("skill-analyzer", &[]).success().says("Added 1 lesson");
+    sandbox.run("skilllog", &["forget", "--skill", "deploy"]).success();
+    for _ in 0..2 {
+        sandbox.run("skilllog", &["undo"]).success().says("write the changelog");
+    }
+    assert_eq!(sandbox.git(&["status", "--porcelain"]), format!(" M {LOG}"));
+    sandbox.run("grep", &["-ri", "migrations", sandbox.home.to_str().unwrap()]).exits(1);
+}
+
+#[test]
+fn a_missing_git_is_named() {
+    let sandbox = ready();
+    fs::remove_file(sandbox.bin.join("git")).unwrap();
+    sandbox
+        .command("skill-analyzer")
+        .env("PATH", &sandbox.bin)
+        .run()
+        .exits(1)
+        .says("`git` is not on PATH");
+}
+
+#[test]
 fn the_changelog_tells_another_machine_that_a_deleted_line_was_refused() {
     let sandbox = ready();
     sandbox.run("skill-analyzer", &[]).success();

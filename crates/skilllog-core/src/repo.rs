@@ -107,9 +107,10 @@ fn or_fault<T: Default>(result: Result<T>, path: &Path, faults: &mut Vec<BadLine
     })
 }
 
-/// What `command` prints. If it fails, the error is what it said.
+/// What a [`git`] command prints. If it fails, the error is what it said.
 pub fn output(command: &mut Command) -> io::Result<String> {
-    let output = command.output()?;
+    let output = file::optional(command.output())?;
+    let output = output.ok_or_else(|| io::Error::other("`git` is not on PATH"))?;
     match output.status.success() {
         true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
         false => Err(io::Error::other(redact(String::from_utf8_lossy(&output.stderr).trim()))),

@@ -8,7 +8,7 @@ use super::images::{Images, image_name};
 use super::{Change, Edit, Step};
 use crate::fact::Decision;
 use crate::skill::section;
-use crate::{Error, Result, file};
+use crate::{Error, Result, file, ledger};
 
 pub(super) fn edits(change: &Change, lessons: &[&Decision], images: &Images) -> Result<Vec<Edit>> {
     let mut edits = Vec::new();
@@ -21,7 +21,9 @@ pub(super) fn edits(change: &Change, lessons: &[&Decision], images: &Images) -> 
             }
         };
         let current = file::read(&after_moves(path, &change.steps[at + 1..]))?;
-        let load = |name: &Option<String>| name.as_ref().map(|it| images.load(it)).transpose();
+        let load = |name: &Option<String>| {
+            name.as_ref().map(|it| image(it, current.as_deref(), images)).transpose()
+        };
         let edited_since = || Error::EditedSince { path: path.clone() };
         let now = current.as_deref().map(image_name);
         let reverted = match (&current, lessons) {
@@ -39,6 +41,14 @@ pub(super) fn edits(change: &Change, lessons: &[&Decision], images: &Images) -> 
         edits.push(Edit::Write { path: path.clone(), before: current, after: reverted });
     }
     Ok(edits)
+}
+
+/// `forget` erases the images of a changelog, but the file still begins with its earlier versions.
+fn image(name: &str, current: Option<&[u8]>, images: &Images) -> Result<Vec<u8>> {
+    images.load(name).or_else(|error| {
+        let mut versions = current.into_iter().flat_map(ledger::versions);
+        versions.find(|it| image_name(it) == name).map(<[u8]>::to_vec).ok_or(error)
+    })
 }
 
 /// Lessons share a section, so one goes by its id. A line that its owner reworded is theirs.

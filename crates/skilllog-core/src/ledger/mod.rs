@@ -105,6 +105,15 @@ pub fn parse(path: &Path, markdown: &[u8]) -> (Vec<Entry>, Vec<BadLine>) {
     (entries, bad_lines)
 }
 
+/// What a changelog held after each run that added to it, since each ends with its block.
+pub(crate) fn versions(changelog: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut end = 0;
+    changelog.split_inclusive(|&byte| byte == b'\n').filter_map(move |line| {
+        end += line.len();
+        (line.trim_ascii() == CLOSE.as_bytes()).then(|| &changelog[..end])
+    })
+}
+
 /// The entries in a working tree's changelogs, oldest first.
 pub fn read(repo: &Repo) -> (Vec<Entry>, Vec<BadLine>) {
     let mut bad_lines = Vec::new();
