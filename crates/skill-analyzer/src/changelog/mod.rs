@@ -129,10 +129,7 @@ impl<'a> Page<'a> {
             (_, Signal::Rejection) => "said on refusing a step",
             (_, Signal::HandEdit) => "edited by hand",
         };
-        let date = match entry.timestamp.is_unknown() {
-            true => "undated".to_owned(),
-            false => entry.timestamp.date(self.offset).to_string(),
-        };
+        let date = date_of(entry, self.offset);
         format!("| {date} | {cell}<br><sub>{}, {how}</sub> |", entry.severity)
     }
 
@@ -151,6 +148,13 @@ impl<'a> Page<'a> {
         });
         let rows: String = rows.collect();
         format!("## Breakdown\n\n| Category | High | Medium | Low |\n|---|--:|--:|--:|\n{rows}\n")
+    }
+}
+
+pub fn date_of(entry: &Evidence, offset: UtcOffset) -> String {
+    match entry.timestamp.is_unknown() {
+        true => "undated".to_owned(),
+        false => entry.timestamp.date(offset).to_string(),
     }
 }
 

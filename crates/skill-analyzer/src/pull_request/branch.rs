@@ -9,8 +9,9 @@ use skilllog_core::{ledger, shared_log};
 use skilllog_host::failure;
 
 use super::BRANCH;
-use super::git::{Origin, Scratch};
 use super::github::PullRequest;
+use super::origin::Origin;
+use super::scratch::Scratch;
 
 /// What the branch already proposes.
 #[derive(Default)]

@@ -15,7 +15,9 @@ use skilllog_host::failure;
 use tempfile::NamedTempFile;
 
 use super::BRANCH;
-use super::git::{self, Origin};
+use super::address::Address;
+use super::git::has_pulled;
+use super::origin::Origin;
 
 /// Older pull requests from the branch are not read. One a day would take 27 years to get here.
 const MAX_PULL_REQUESTS: &str = "10000";
@@ -70,7 +72,7 @@ pub fn heard(pull_requests: &[PullRequest], repo: &Repo) -> PullRequests {
     for pull_request in pull_requests {
         let list = match &pull_request.merge_commit {
             _ if pull_request.is_open() => &mut heard.open,
-            Some(commit) if !git::has_pulled(repo, &commit.oid) => &mut heard.unpulled,
+            Some(commit) if !has_pulled(repo, &commit.oid) => &mut heard.unpulled,
             _ => &mut heard.settled,
         };
         list.extend(pull_request.ledger().into_iter().map(|entry| ledger::Entry {
@@ -203,50 +205,4 @@ fn temporary(text: &str) -> Result<NamedTempFile> {
     let mut file = NamedTempFile::new()?;
     file.write_all(text.as_bytes())?;
     Ok(file)
-}
-
-#[derive(Debug, PartialEq)]
-struct Address {
-    host: String,
-    /// `owner/name`
-    path: String,
-}
-
-impl Address {
-    /// Reads `https://host/owner/name`, `git@host:owner/name` and their kin, without credentials.
-    fn parse(url: &str) -> Option<Self> {
-        let (scheme, (authority, path)) = match url.split_once("://") {
-            Some((scheme, rest)) => (scheme, rest.split_once('/')?),
-            None => ("ssh", url.split_once(':')?),
-        };
-        let host = authority.rsplit('@').next()?.split(':').next()?;
-        // An alias from the SSH configuration, such as `github-work`, is no host on the web.
-        let is_alias = scheme == "ssh" && (!host.contains('.') || host.contains("github.com"));
-        let host = if is_alias { "github.com" } else { host };
-        let path = path.trim_matches('/').trim_end_matches(".git");
-        (!host.is_empty() && path.split('/').count() == 2)
-            .then(|| Self { host: host.to_owned(), path: path.to_owned() })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn addresses_of_remotes() {
-        for (url, expected) in [
-            ("https://github.com/ann/shop.git", Some("github.com")),
-            ("https://ann:secret@git.corp.test/ann/shop/", Some("git.corp.test")),
-            ("git@github.com:ann/shop.git", Some("github.com")),
-            ("github-work:ann/shop", Some("github.com")),
-            ("ssh://git@git.corp.test:22/ann/shop.git", Some("git.corp.test")),
-            ("/srv/shop.git", None),
-            ("file:///srv/shop.git", None),
-        ] {
-            let expected =
-                expected.map(|host| Address { host: host.into(), path: "ann/shop".into() });
-            assert_eq!(Address::parse(url), expected, "{url}");
-        }
-    }
 }

@@ -1,9 +1,12 @@
 //! Carries a repository's proposals to its owners as one pull request, kept up to date.
 
+mod address;
 mod branch;
 mod git;
 mod github;
 mod message;
+mod origin;
+mod scratch;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -23,8 +26,9 @@ use skilllog_core::store::Store;
 use skilllog_host::{Host, failure};
 
 use self::branch::Carried;
-use self::git::{Origin, Scratch};
 use self::github::{GitHub, PullRequest};
+use self::origin::Origin;
+use self::scratch::Scratch;
 use crate::changelog::{self, Addition, Page};
 use crate::plan::{self, Plan};
 use crate::report::Report;
