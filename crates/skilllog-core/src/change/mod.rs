@@ -90,7 +90,9 @@ pub fn check_undo(store: &Store, change: &Change) -> Result<()> {
 }
 
 fn plan_undo(store: &Store, images: &Images, change: &Change, now: Timestamp) -> Result<Plan> {
-    let decisions = store.read::<Decision>()?;
+    // One command may have made thousands of changes, so each parses only its own decisions.
+    let decisions = change.lessons.iter().map(|lesson| store.read_containing::<Decision>(lesson));
+    let decisions = decisions.collect::<Result<Vec<_>>>()?.concat();
     let mut accepted = Decision::current(&decisions);
     accepted.retain(|it| change.lessons.contains(&it.lesson));
     let refuse = |it: &Decision| it.clone().decided(Verdict::Refused, now.max(it.timestamp));
