@@ -386,3 +386,15 @@ fn the_list_tells_archived_copies_apart() {
     }
     on(&sandbox, 0, &["list"]).success().says("auto:logs~1").says("auto:logs~2");
 }
+
+#[test]
+fn a_skill_with_cr_line_endings_is_left_alone_and_the_cause_is_named() {
+    let sandbox = Sandbox::new();
+    let file = sandbox.auto_skill("logs", "2024-01-01", "Use for the logs.");
+    let text = sandbox.read(&file).replace('\n', "\r");
+    sandbox.write(&file, &text);
+    for (arguments, code) in [(&[][..], 0), (&["list"], 0), (&["pin", "logs"], 1)] {
+        sandbox.run("skill-curator", arguments).exits(code).says("its lines end in CR alone");
+    }
+    assert_eq!(sandbox.read(&file), text);
+}

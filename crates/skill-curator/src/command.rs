@@ -127,12 +127,13 @@ impl Call<'_> {
     }
 
     fn show(&self, report: &Report) -> Result<()> {
-        report.warnings.iter().for_each(|warning| self.host.printer.warn(warning));
+        self.warn(&report.warnings);
         self.print(report, || output::report(report, &self.host.layout))
     }
 
     fn list(&self) -> Result<()> {
-        let skills = Library::read(self.host, self.moment)?.skills;
+        let Library { skills, warnings, .. } = Library::read(self.host, self.moment)?;
+        self.warn(&warnings);
         self.print(&skills, || output::skills(&skills, &self.host.layout, self.host.offset))
     }
 
@@ -146,6 +147,9 @@ impl Call<'_> {
     }
 
     fn change(&self, verb: &str, plan: impl Fn(&mut Library) -> Result<Request>) -> Result<()> {
+        // What could not be read may be the reason for a refusal.
+        let plan =
+            |library: &mut Library| plan(library).inspect_err(|_| self.warn(&library.warnings));
         if self.dry_run {
             return self.tell(&plan(&mut Library::read(self.host, self.moment)?)?);
         }
@@ -206,6 +210,10 @@ impl Call<'_> {
                 false => lines + &one_line(&request.outcome),
             }
         })
+    }
+
+    fn warn(&self, warnings: &[String]) {
+        warnings.iter().for_each(|warning| self.host.printer.warn(warning));
     }
 
     fn print(&self, value: &impl serde::Serialize, text: impl FnOnce() -> String) -> Result<()> {

@@ -12,7 +12,8 @@ use skilllog_core::change;
 use skilllog_core::fact::Scope;
 use skilllog_core::layout::Layout;
 use skilllog_core::settings;
-use skilllog_core::skill::catalog;
+use skilllog_core::skill::{catalog, frontmatter};
+use skilllog_core::text::one_line;
 use skilllog_host::Host;
 
 use crate::client::{Cap, Client};
@@ -74,11 +75,13 @@ impl Library {
             Reader { layout, moment, client: &client, record: &record, clock, new: Vec::new() };
 
         let (mut skills, mut others) = (Vec::new(), reader.costliest_others(&host.cwd));
+        let mut warnings = client.warnings.clone();
         for source in auto::list(layout)? {
             if source.is_ours {
                 let past = pasts.remove(source.canonical_name().as_str()).unwrap_or_default();
                 skills.push(reader.skill(source, &past));
             } else if !source.is_archived && !index::is_index(&source) {
+                warnings.extend(unreadable_frontmatter(&source, layout));
                 others.push(reader.with_entry(described(&source)));
             }
         }
@@ -93,7 +96,7 @@ impl Library {
             index: index.expect("the index skill has a description"),
             new_sightings: reader.new,
             cap: client.cap(record.usual_model()),
-            warnings: client.warnings,
+            warnings,
             record,
         })
     }
@@ -225,6 +228,13 @@ impl Reader<'_> {
             source,
         }
     }
+}
+
+/// Why no key of `skill` can be read, since one of them may well be `author: auto`.
+fn unreadable_frontmatter(skill: &AutoSkill, layout: &Layout) -> Option<String> {
+    let has_keys = skill.frontmatter.keys().next().is_some();
+    let fault = frontmatter::faults(&skill.bytes).pop().filter(|_| !has_keys)?;
+    Some(format!("{}: {fault}; {}", one_line(&layout.abbreviate(&skill.file)), fault.fix()))
 }
 
 fn described(skill: &AutoSkill) -> catalog::Skill {

@@ -36,6 +36,7 @@ pub struct Draft {
 impl Draft {
     /// Takes `name`, `description` and the body from the text of a SKILL.md.
     pub fn parse(text: &str) -> Result<Self, Refusal> {
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let bytes = text.trim_start_matches('\u{feff}').trim_start().as_bytes();
         let faults = frontmatter::faults(bytes);
         // We quote the values ourselves, which mends every fault but those that lose text.

@@ -94,6 +94,15 @@ fn a_saved_skill_has_our_frontmatter_a_manifest_entry_and_an_origin() {
 }
 
 #[test]
+fn a_draft_is_read_with_any_line_ending() {
+    let Draft { name, description, body } = draft();
+    let text = format!("---\nname: {name}\ndescription: {description}\n---\n{body}");
+    for ending in ["\n", "\r\n", "\r"] {
+        assert_eq!(Draft::parse(&text.replace('\n', ending)), Ok(draft()));
+    }
+}
+
+#[test]
 fn a_draft_of_the_wrong_shape_is_refused() {
     let layout = Layout::new("/home/ann".into(), None);
     let refusal = |draft: Draft| draft.cleaned(&layout).unwrap_err();

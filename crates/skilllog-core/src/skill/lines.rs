@@ -1,5 +1,6 @@
 //! Splits a file into lines that know their place, for edits by byte range.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 const BOM: &[u8] = "\u{feff}".as_bytes();
@@ -27,6 +28,11 @@ impl Line<'_> {
     pub(super) fn is_blank(&self) -> bool {
         self.text.trim_ascii().is_empty()
     }
+
+    /// How many carriage returns stand inside it. Some editors show each as a line break.
+    pub(super) fn inner_returns(&self) -> usize {
+        memchr::memchr_iter(b'\r', self.text.trim_ascii_end()).count()
+    }
 }
 
 /// The lines of `bytes`, after any byte order mark.
@@ -39,6 +45,22 @@ pub(super) fn lines(bytes: &[u8]) -> impl Iterator<Item = Line<'_>> {
         start += whole.len();
         line
     })
+}
+
+/// Whether the first line, or most lines, end in a carriage return alone. Claude Code takes that
+/// for no line ending, and neither does [`lines`].
+pub(super) fn has_cr_endings(bytes: &[u8]) -> bool {
+    let returns = || lines(bytes).map(|line| line.inner_returns());
+    returns().next().is_some_and(|first| first > 0) || returns().sum::<usize>() > returns().count()
+}
+
+/// The file with line feeds in place of such endings. Every byte keeps its offset.
+pub(super) fn with_line_feeds(bytes: &[u8]) -> Cow<'_, [u8]> {
+    if !has_cr_endings(bytes) {
+        return bytes.into();
+    }
+    let is_ending = |at: usize| bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n');
+    (0..bytes.len()).map(|at| if is_ending(at) { b'\n' } else { bytes[at] }).collect()
 }
 
 /// `bytes` with `range` replaced by `text`.

@@ -1,6 +1,7 @@
 //! Finds what Claude Code would drop from a skill's frontmatter without saying so.
 
 use super::{Block, Entry, is_delimiter, is_unclosed, lines, parse_yaml};
+use crate::skill::lines::with_line_feeds;
 
 /// The client cuts a listed description after this many characters.
 const MAX_DESCRIPTION_CHARS: usize = 1536;
@@ -12,6 +13,10 @@ pub enum Fault {
     NotFirst,
     #[error("the frontmatter is ignored, because it is never closed")]
     Unclosed,
+    #[error("the frontmatter is ignored, because its lines end in CR alone")]
+    CrEndings,
+    #[error("the frontmatter is ignored, because the file is not UTF-8 text")]
+    NotText,
     #[error("every key is ignored, because `{key}` is not valid YAML")]
     InvalidYaml { key: String },
     #[error("the frontmatter ends early, at the `---` inside `{key}`")]
@@ -27,6 +32,8 @@ impl Fault {
         match self {
             Self::NotFirst => "remove the blank lines before the opening `---`",
             Self::Unclosed => "add a line `---` after the last key",
+            Self::CrEndings => "save the file with LF or CRLF line endings",
+            Self::NotText => "save the file as UTF-8",
             Self::InvalidYaml { .. } => "put the value in double quotes, or under `>-`, indented",
             Self::DashesInValue { .. } => "write the value without three dashes in a row",
             Self::CutByComment => "put the description in double quotes",
@@ -44,6 +51,12 @@ pub fn faults(bytes: &[u8]) -> Vec<Fault> {
 }
 
 fn missing_block(bytes: &[u8]) -> Option<Fault> {
+    if bytes.contains(&0) {
+        return Some(Fault::NotText);
+    }
+    if Block::find(&with_line_feeds(bytes)).is_some() {
+        return Some(Fault::CrEndings);
+    }
     if is_unclosed(bytes) {
         return Some(Fault::Unclosed);
     }

@@ -74,6 +74,9 @@ fn what_the_client_drops_is_a_fault() {
     for (file, fault) in [
         ("\n---\nname: a\n---\n", Fault::NotFirst),
         ("---\nname: a\n", Fault::Unclosed),
+        ("---\rname: a\r---\rText.\r", Fault::CrEndings),
+        ("---\rname: a\r---\rText.\n", Fault::CrEndings),
+        ("-\0-\0-\0\n\0", Fault::NotText),
         ("---\ndescription: When: a\n  and b\n---\n", Fault::InvalidYaml { key: key() }),
         ("---\ndescription: \"a --- b\"\n---\n", Fault::DashesInValue { key: key() }),
         ("---\ndescription: Fixes #12\n---\n", Fault::CutByComment),

@@ -17,7 +17,7 @@ mod tests;
 
 use serde::{Deserialize, Serialize};
 
-use super::lines::{Line, lines, splice};
+use super::lines::{Line, has_cr_endings, lines, splice, with_line_feeds};
 use super::{MAX_SKILL_BYTES, frontmatter};
 use crate::text::{inert, is_japanese, redact};
 use outline::Outline;
@@ -80,6 +80,8 @@ pub enum Refusal {
     TooLarge,
     #[error("the file is not UTF-8 text")]
     NotText,
+    #[error("the file's lines end in CR alone; save it with LF or CRLF line endings")]
+    CrEndings,
     #[error("the frontmatter is never closed")]
     UnclosedFrontmatter,
     #[error("the file has unresolved merge conflicts")]
@@ -127,13 +129,14 @@ pub fn lessons(bytes: &[u8]) -> Vec<Entry> {
     if memchr::memmem::find(bytes, ID_OPEN.as_bytes()).is_none() {
         return Vec::new();
     }
-    Outline::of(bytes).lines.iter().filter_map(parse_entry).collect()
+    Outline::of(&with_line_feeds(bytes)).lines.iter().filter_map(parse_entry).collect()
 }
 
 /// The file without that lesson, and without the section if nothing else is in it.
 ///
 /// `None` if the lesson is not there.
-pub fn remove(bytes: &[u8], id: &str) -> Option<Vec<u8>> {
+pub fn remove(original: &[u8], id: &str) -> Option<Vec<u8>> {
+    let bytes = &*with_line_feeds(original);
     let outline = Outline::of(bytes);
     let is_lesson = |line: &Line| parse_entry(line).is_some_and(|entry| entry.id == id);
     let found: Vec<&Line> = outline.lines.iter().filter(|line| is_lesson(line)).collect();
@@ -158,7 +161,7 @@ pub fn remove(bytes: &[u8], id: &str) -> Option<Vec<u8>> {
         ranges.push(section);
     }
     let is_kept = |at: &usize| !ranges.iter().any(|range| range.contains(at));
-    Some((0..bytes.len()).filter(is_kept).map(|at| bytes[at]).collect())
+    Some((0..bytes.len()).filter(is_kept).map(|at| original[at]).collect())
 }
 
 fn check_file(bytes: &[u8]) -> Result<(), Refusal> {
@@ -168,6 +171,8 @@ fn check_file(bytes: &[u8]) -> Result<(), Refusal> {
         Err(Refusal::NotText)
     } else if lines(bytes).all(|line| line.is_blank()) {
         Err(Refusal::Empty)
+    } else if has_cr_endings(bytes) {
+        Err(Refusal::CrEndings)
     } else if frontmatter::is_unclosed(bytes) {
         Err(Refusal::UnclosedFrontmatter)
     } else {
@@ -199,7 +204,9 @@ fn parse_entry(line: &Line) -> Option<Entry> {
         Some((kind, text))
     });
     let (kind, text) = labelled.unwrap_or((Kind::Warning, item));
-    is_id(id).then(|| Entry { id: id.to_owned(), kind, text: text.to_owned() })
+    // What stands before a carriage return is another line, and must not go with the lesson.
+    let is_entry = is_id(id) && line.inner_returns() == 0;
+    is_entry.then(|| Entry { id: id.to_owned(), kind, text: text.to_owned() })
 }
 
 fn is(line: &Line, text: &str) -> bool {

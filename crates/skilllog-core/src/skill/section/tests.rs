@@ -55,6 +55,9 @@ fn unsafe_files_are_refused() {
     for (file, refusal) in [
         (" \n", Refusal::Empty),
         ("a\0b\0", Refusal::NotText),
+        ("---\rname: a\r---\rText.\r", Refusal::CrEndings),
+        ("---\rname: a\r---\rText.\n\nMore.\n\n\n", Refusal::CrEndings),
+        ("# A\nOne.\rTwo.\rThree.\r```\rcode\r", Refusal::CrEndings),
         ("---\nname: a\n", Refusal::UnclosedFrontmatter),
         ("```\ncode\n", Refusal::NoSafePlace),
         ("<!-- a comment\n", Refusal::NoSafePlace),
@@ -111,4 +114,22 @@ fn bytes_that_are_not_utf8_stay() {
     let file = b"# Caf\xe9\n";
     let edited = add(file, "a1", Kind::Checklist, "Test first.").unwrap();
     assert_eq!(edited, [b"# Caf\xe9", SECTION.as_bytes(), b"\n"].concat());
+}
+
+#[test]
+fn a_file_that_was_given_cr_endings_keeps_its_lessons_and_loses_nothing_else() {
+    let clean = format!("---\nname: a\n---\nText.{SECTION}\n");
+    let moved = "---\nname: a\n---\n- [ ] Test first. <!-- skilllog:a1 -->\n";
+    for file in [&clean, moved] {
+        let saved = file.replace('\n', "\r");
+        assert_eq!(lessons(saved.as_bytes()), lessons(file.as_bytes()));
+        let rest = String::from_utf8(remove(file.as_bytes(), "a1").unwrap()).unwrap();
+        assert_eq!(remove(saved.as_bytes(), "a1").unwrap(), rest.replace('\n', "\r").as_bytes());
+    }
+    assert_eq!(remove(b"# A\n\n- Mine.\r- Ours. <!-- skilllog:a1 -->\n", "a1"), None);
+}
+
+#[test]
+fn a_stray_carriage_return_does_no_harm() {
+    check_place("# A\n\nIt prints 50%\r100%.^\n");
 }
