@@ -81,6 +81,22 @@ fn the_clients_failures_are_recognized() {
 
 #[test]
 #[ignore = "needs the real client: just e2e"]
+fn the_good_items_of_an_answer_that_the_client_turns_down_are_kept() {
+    let sandbox = Sandbox::new();
+    let claude = Claude::new(&sandbox);
+    claude.log_in();
+    workaround(&sandbox, "web").save(&sandbox);
+    let skill = candidate(&label(&prompts(&sandbox), "web image"));
+    let answer = whole_answer(json!({"skills": [{"name": "half-done"}, skill]}));
+    claude.on(CUE, vec![Step::tool("StructuredOutput", answer); 6]);
+
+    let output = claude.command("skill-harvester").run().success();
+    output.says("refused item 1 of `skills`").says("created=1");
+    assert_eq!(prompts(&sandbox), "");
+}
+
+#[test]
+#[ignore = "needs the real client: just e2e"]
 fn a_verbose_setting_does_not_spoil_the_answer() {
     let sandbox = Sandbox::new();
     let claude = Claude::new(&sandbox);

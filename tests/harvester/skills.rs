@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::{answer, candidate, configure, harvest, label, plan, prompts, sandbox, workaround};
+use super::{
+    answer, candidate, configure, harvest, label, plan, prompts, reply, sandbox, workaround,
+};
 use crate::common::Sandbox;
 
 /// A sandbox with one session to harvest, and the label of its turn.
@@ -89,6 +91,37 @@ fn each_refusal_is_logged_with_its_reason() {
 
     sandbox.run("skilllog", &["forget", "--session", "web"]).success();
     assert!(!private(&sandbox, "harvest-refusals.jsonl").contains("holiday"));
+}
+
+#[test]
+fn an_item_outside_the_schema_costs_no_other() {
+    for is_turned_down_by_client in [false, true] {
+        let (sandbox, turn) = prepared();
+        let lists = json!({
+            "skills": [with(candidate(&turn), "procedure", json!(["1."])), candidate(&turn)],
+            "additions": [{"skill": "a", "turn": turn, "category": "private words", "rule": "Do."}],
+            "dismissals": [7],
+        });
+        if is_turned_down_by_client {
+            let call = json!({"type": "tool_use", "name": "StructuredOutput", "input": lists});
+            let messages = json!([
+                {"type": "assistant", "message": {"content": [call]}},
+                {"type": "result", "subtype": "error_max_structured_output_retries", "is_error": true},
+            ]);
+            reply(&sandbox, &messages.to_string(), 1);
+        } else {
+            answer(&sandbox, lists);
+        }
+
+        let output = harvest(&sandbox).success().says("created=1");
+        let log = private(&sandbox, "harvest-refusals.jsonl");
+        for list in ["skills", "additions", "dismissals"] {
+            let line = format!("refused item 1 of `{list}`: it does not fit the schema");
+            assert!(output.stdout.contains(&line) && log.contains(list), "{output}");
+        }
+        assert!(!log.contains("private words"));
+        assert_eq!(prompts(&sandbox), "");
+    }
 }
 
 #[test]

@@ -151,6 +151,10 @@ impl Night<'_> {
         refusals.extend(
             declined.map(|it| Refusal::new(&it.topic, &it.reason, call.turn(&it.turn), now)),
         );
+        refusals.extend(answer.misfits.iter().map(|it| {
+            let turn = it.turn.as_ref().and_then(|label| call.turn(label));
+            Refusal::new(&it.place, "it does not fit the schema", turn, now)
+        }));
         let mut unfinished = BTreeSet::new();
         let cap = self.settings.harvester.max_new_skills;
         for candidate in &answer.skills {

@@ -171,7 +171,7 @@ impl<'a> Client<'a> {
             &["--disable-slash-commands", "--no-session-persistence"],
             &["--system-prompt", prompt::SYSTEM, "--model", &self.settings.model],
             &["--effort", "low", "--max-turns", "3", "--max-budget-usd", &budget],
-            &["--output-format", "json", "--json-schema", &schema],
+            &["--verbose", "--output-format", "json", "--json-schema", &schema],
         ];
         let seconds = self.settings.deadline_seconds;
         match self.run(&arguments.concat(), prompt, Duration::from_secs(seconds)) {

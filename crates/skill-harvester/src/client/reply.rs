@@ -12,6 +12,9 @@ pub const UPDATE_HINT: &str = "run `claude update`, then `skilllog doctor`";
 const WAIT_HINT: &str = "nothing is lost; the next run tries again";
 const RETRY_HINT: &str = "nothing is lost; these sessions are tried again in smaller calls";
 
+/// The tool through which the client has the model answer.
+const ANSWER_TOOL: &str = "StructuredOutput";
+
 /// The client's own account of a failure is cut here.
 const MESSAGE_CHARS: usize = 240;
 
@@ -48,32 +51,44 @@ struct Reply {
 }
 
 pub fn read(exit: &Exit, login_hint: &str) -> Result<Answer, Failure> {
-    let Some(reply) = parse(&exit.stdout) else {
+    let output = serde_json::from_slice(&exit.stdout).unwrap_or_default();
+    let Some(reply) = result(&output) else {
         let stderr = String::from_utf8_lossy(&exit.stderr);
         let message = format!("claude gave no result ({})", exit.status);
         return Err(failed(Fault::Service, &message, &stderr, UPDATE_HINT));
     };
-    if reply.is_error || !exit.status.success() {
+    let failure = if reply.is_error || !exit.status.success() {
         let (fault, message, hint) = reply.diagnose(login_hint);
         let detail = reply.result.unwrap_or_else(|| reply.errors.join("; "));
-        return Err(failed(fault, message, &detail, hint));
-    }
-    // Neither the prose nor the parser's message is shown, since both may quote a session.
-    let message = match reply.structured_output.map(serde_json::from_value) {
-        Some(Ok(answer)) => return Ok(answer),
-        Some(Err(_)) => "the model's answer does not fit the schema",
-        None => "the model answered in prose",
+        failed(fault, message, &detail, hint)
+    } else {
+        // Prose is not shown, since it may quote a session.
+        let message = match reply.structured_output.as_ref().map(Answer::read) {
+            Some(Some(answer)) => return Ok(answer),
+            Some(None) => "the model's answer does not fit the schema",
+            None => "the model answered in prose",
+        };
+        failed(Fault::Input, message, "", RETRY_HINT)
     };
-    Err(failed(Fault::Input, message, "", RETRY_HINT))
+    last_attempt(&output).ok_or(failure)
 }
 
-/// With `verbose` in the user's settings the client prints a list of messages, the result last.
-fn parse(stdout: &[u8]) -> Option<Reply> {
-    let value = match serde_json::from_slice(stdout).ok()? {
-        Value::Array(messages) => messages.into_iter().rfind(|it| it["type"] == "result")?,
-        value => value,
+/// The client prints a list of messages with the result last or, unless it is verbose, only that.
+fn result(output: &Value) -> Option<Reply> {
+    let result = match output {
+        Value::Array(messages) => messages.iter().rfind(|it| it["type"] == "result")?,
+        result => result,
     };
-    serde_json::from_value(value).ok()
+    Reply::deserialize(result).ok()
+}
+
+/// The client turns a whole answer down for one item outside the schema, and fails if the model
+/// does not mend it. The other items are still in the model's message.
+fn last_attempt(output: &Value) -> Option<Answer> {
+    let messages = output.as_array()?.iter().filter(|it| it["type"] == "assistant");
+    let blocks = messages.filter_map(|it| it["message"]["content"].as_array()).flatten();
+    let attempts = blocks.filter(|it| it["type"] == "tool_use" && it["name"] == ANSWER_TOOL);
+    attempts.rev().find_map(|it| Answer::read(&it["input"]))
 }
 
 impl Reply {
