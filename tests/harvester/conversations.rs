@@ -1,6 +1,6 @@
 //! The folder of Markdown conversations.
 
-use super::{calls, configure, harvest, prompts, sandbox};
+use super::{calls, configure, harvest, prompts, sandbox, watermark};
 
 const CHAT: &str = "---
 title: Backups
@@ -41,6 +41,37 @@ fn an_export_that_rewrites_every_file_sends_only_new_turns() {
     export(&format!("{unanswered}\n**assistant**:\n```\npg_dump --clean shop\n```\n"));
     let second = prompts(&sandbox);
     assert!(second.contains("pg_dump --clean") && !second.contains("pg_restore"), "{second}");
+}
+
+#[test]
+fn a_change_of_white_space_sends_nothing_again() {
+    let sandbox = sandbox();
+    configure(&sandbox, "conversations = \"chats\"");
+    let export = |text: &str| sandbox.write(sandbox.home.join("chats/a.md"), text);
+    export(CHAT);
+    harvest(&sandbox).success();
+    assert_eq!(calls(&sandbox), 1);
+    for (from, to) in [("\n", "\n\n"), ("\n", "  \n"), ("\n", "\n\t"), ("\n", "\r"), (" ", "\n")] {
+        export(&CHAT.replace(from, to));
+        assert_eq!(prompts(&sandbox), "", "{to:?}");
+    }
+    export(&CHAT.replace("roles", "owners"));
+    assert!(prompts(&sandbox).contains("about owners"));
+}
+
+#[test]
+fn a_watermark_without_fingerprints_still_holds_and_gains_them() {
+    let sandbox = sandbox();
+    configure(&sandbox, "conversations = \"chats\"");
+    sandbox.write(sandbox.home.join("chats/a.md"), CHAT);
+    sandbox.write(
+        watermark(&sandbox),
+        r#"{"answered": {"3d69dca80c3fdf03": 5, "ee8eae63ffa891a3": 1}}"#,
+    );
+    harvest(&sandbox).success();
+    sandbox.write(sandbox.home.join("chats/a.md"), CHAT.replace(' ', "  "));
+    harvest(&sandbox).success();
+    assert_eq!(calls(&sandbox), 0);
 }
 
 #[test]

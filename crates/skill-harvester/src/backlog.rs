@@ -22,7 +22,7 @@ use crate::review;
 use crate::session::{Exchange, Session, markdown, transcript};
 use crate::setbacks::Setbacks;
 use crate::trigger::Trigger;
-use crate::watermark::Watermark;
+use crate::watermark::{Seen, Watermark};
 
 pub struct Backlog {
     /// Those of one session are together, in their order.
@@ -89,7 +89,7 @@ impl Backlog {
                 backlog
                     .watermark
                     .forgotten
-                    .extend(session.exchanges.iter().map(|it| it.id.clone()));
+                    .extend(session.exchanges.iter().flat_map(Exchange::ids).cloned());
                 (&mut skipped.forgotten, true)
             } else if session.is_automated {
                 (&mut skipped.automated, true)
@@ -115,6 +115,8 @@ impl Backlog {
         }
         for Found { session, .. } in &mut found {
             withhold(session, &tombstones, &backlog.watermark);
+            let exported = session.exchanges.iter().filter(|it| it.fingerprint.is_some());
+            exported.for_each(|it| backlog.watermark.learn_ids(it));
         }
         backlog.digest(found, settings.harvester.max_new_skills > 0);
         Ok(backlog)
@@ -165,24 +167,20 @@ impl Backlog {
     }
 
     fn digest(&mut self, found: Vec<Found>, wants_skills: bool) {
-        // The size at which an earlier session of this backlog shows an exchange.
-        let mut taken = FxHashMap::<String, usize>::default();
+        // What the earlier sessions of this backlog show.
+        let mut taken = Seen::default();
         for Found { session, mark } in found {
             let session = Arc::new(session);
-            let is_new = |it: &Exchange| {
-                self.watermark.is_new(it) && taken.get(&it.id).is_none_or(|&size| it.size > size)
-            };
+            let is_new = |it: &Exchange| self.watermark.is_new(it) && !taken.covers(it);
             let digests = digest::of(&session, is_new, |it| wants_skills || *it == Trigger::Review);
             // What it shares with another session is not safe until that one is answered.
-            let relies_on_another = session.exchanges.iter().any(|it| taken.contains_key(&it.id));
+            let relies_on_another = session.exchanges.iter().any(|it| taken.knows(it));
             if digests.is_empty() && !relies_on_another {
-                let was_sent = |it: &Exchange| self.watermark.answered.contains_key(&it.id);
+                let was_sent = |it: &Exchange| self.watermark.answered.knows(it);
                 self.skipped.no_trigger += usize::from(!session.exchanges.iter().any(was_sent));
                 self.watermark.finished.extend(mark);
             }
-            taken.extend(
-                digests.iter().flat_map(Digest::exchanges).map(|it| (it.id.clone(), it.size)),
-            );
+            digests.iter().flat_map(Digest::exchanges).for_each(|it| taken.add(it));
             self.digests.extend(digests);
         }
     }
@@ -215,7 +213,7 @@ fn withhold(session: &mut Session, tombstones: &FxHashSet<String>, watermark: &W
     for exchange in &mut session.exchanges {
         let entry = &exchange.entry;
         let ids = [&entry.id, &entry.session_id].into_iter().cloned().chain(review::ids(&entry.id));
-        exchange.is_withheld = watermark.forgotten.contains(&exchange.id)
+        exchange.is_withheld = exchange.ids().any(|id| watermark.forgotten.contains(id))
             || ids.into_iter().any(|id| tombstones.contains(&id));
     }
     for run in session.runs.iter().filter(|run| tombstones.contains(&run.fact.id)) {

@@ -187,11 +187,7 @@ impl Night<'_> {
         self.report.refusals.extend(refusals);
 
         let finished = call.digests.iter().filter(|it| !unfinished.contains(&it.session.id));
-        let answered = finished.flat_map(|it| it.exchanges()).map(|it| (it.id.clone(), it.size));
-        for (id, size) in answered {
-            let known = self.watermark.answered.entry(id).or_default();
-            *known = size.max(*known);
-        }
+        finished.flat_map(|it| it.exchanges()).for_each(|it| self.watermark.answered.add(it));
         self.watermark.save(&self.host.layout)
     }
 }

@@ -20,9 +20,9 @@ pub struct Watermark {
     pub since: Timestamp,
     /// An id for the path, size and time of each transcript that has nothing left to send.
     pub finished: BTreeSet<String>,
-    /// The exchanges that got a valid answer, each with how many steps it had then. They stay for
-    /// good, since a fork or an export can outlive the file that they were read from.
-    pub answered: BTreeMap<String, usize>,
+    /// The exchanges that got a valid answer. They stay for good, since a fork or an export can
+    /// outlive the file that they were read from.
+    pub answered: Seen,
     /// The exchanges of forgotten sessions, which forks of those sessions still hold.
     pub forgotten: BTreeSet<String>,
 }
@@ -54,8 +54,42 @@ impl Watermark {
     /// Whether `exchange` was never answered, or the agent has worked on since.
     pub fn is_new(&self, exchange: &Exchange) -> bool {
         let timestamp = exchange.entry.timestamp;
-        (timestamp.is_unknown() || timestamp >= self.since)
-            && self.answered.get(&exchange.id).is_none_or(|&size| exchange.size > size)
+        (timestamp.is_unknown() || timestamp >= self.since) && !self.answered.covers(exchange)
+    }
+
+    /// An export that is known by one of its ids is from now on known by the other too.
+    pub fn learn_ids(&mut self, exchange: &Exchange) {
+        if self.answered.covers(exchange) {
+            self.answered.add(exchange);
+        }
+        if exchange.is_withheld {
+            self.forgotten.extend(exchange.ids().cloned());
+        }
+    }
+}
+
+/// The ids of exchanges, each with the size at which it was seen.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Seen(BTreeMap<String, usize>);
+
+impl Seen {
+    pub fn add(&mut self, exchange: &Exchange) {
+        for id in exchange.ids() {
+            let size = self.0.entry(id.clone()).or_default();
+            *size = exchange.size.max(*size);
+        }
+    }
+
+    /// Whether `exchange` was seen, if only in part.
+    pub fn knows(&self, exchange: &Exchange) -> bool {
+        exchange.ids().any(|id| self.0.contains_key(id))
+    }
+
+    /// Whether all of `exchange` was seen. Blank lines add to its size but not to its fingerprint.
+    pub fn covers(&self, exchange: &Exchange) -> bool {
+        self.0.get(&exchange.id).is_some_and(|&size| exchange.size <= size)
+            || exchange.fingerprint.as_ref().is_some_and(|it| self.0.contains_key(it))
     }
 }
 

@@ -45,6 +45,7 @@ fn list(folder: &Path) -> Result<Vec<PathBuf>> {
 /// `None` if the file has no turn, like a README beside the conversations.
 fn read(path: &Path) -> Result<Option<Session>> {
     let text = skilllog_core::file::read_text(path)?.unwrap_or_default();
+    let text = if text.trim_end().contains('\n') { text } else { text.replace('\r', "\n") };
     let id = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let mut turns = split(&text);
     if turns.is_empty() {
@@ -74,7 +75,9 @@ fn read(path: &Path) -> Result<Option<Session>> {
             after,
             ..Turn::default()
         };
-        exchanges.push(exchange(&turn, reply));
+        let earlier = exchanges.last().and_then(|it| it.fingerprint.as_deref());
+        let fingerprint = Some(fingerprint(earlier.unwrap_or_default(), words, reply));
+        exchanges.push(Exchange { fingerprint, ..exchange(&turn, reply) });
     }
     Ok(Some(Session { id, folders: vec![path.to_owned()], exchanges, ..Session::default() }))
 }
@@ -95,6 +98,13 @@ fn exchange(turn: &Turn, reply: &str) -> Exchange {
         ending: Ending::Replied,
         ..Exchange::default()
     }
+}
+
+/// White space is dropped and not folded, since Japanese is wrapped where it had none. So is a
+/// rule at the end, which an indented export keeps.
+fn fingerprint(earlier: &str, words: &str, reply: &str) -> String {
+    let [words, reply] = [words, reply].map(|it| it.split_whitespace().collect::<String>());
+    id::of(&[earlier, words.trim_end_matches('-'), reply.trim_end_matches('-')])
 }
 
 /// Each of the person's turns with the reply to it.

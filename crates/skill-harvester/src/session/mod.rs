@@ -38,6 +38,8 @@ pub struct Session {
 pub struct Exchange {
     /// The same in every copy of the conversation.
     pub id: String,
+    /// Of an exported conversation: stands for its text up to here, however that is spaced.
+    pub fingerprint: Option<String>,
     /// The number of the agent's texts and calls, which grows if it works on after a pause.
     pub size: usize,
     pub opening: Opening,
@@ -108,6 +110,13 @@ pub struct SkillRun {
     /// The start of the skill's text.
     pub opening: String,
     pub is_japanese: bool,
+}
+
+impl Exchange {
+    /// All that the watermark may know it by.
+    pub fn ids(&self) -> impl Iterator<Item = &String> {
+        [&self.id].into_iter().chain(&self.fingerprint)
+    }
 }
 
 impl Session {
