@@ -2,8 +2,12 @@
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
+use std::thread;
+use std::time::Duration;
 
 use serde_json::json;
+use skilllog_core::layout::Layout;
+use skilllog_core::store::Store;
 
 use super::{
     calls, configure, harvest, received, reply, sandbox, whole_answer, work_round, workaround,
@@ -99,5 +103,19 @@ fn one_harvest_runs_at_a_time() {
     harvest(&sandbox).success().says("another harvest is running");
     sandbox.write(sandbox.root.join("claude/go"), "");
     assert!(first.wait().unwrap().success());
+    assert_eq!(calls(&sandbox), 1);
+}
+
+/// The child of a killed harvest holds the lock until it has started `claude`.
+#[test]
+fn a_lock_that_outlives_its_harvest_for_a_moment_costs_no_night() {
+    let sandbox = sandbox();
+    workaround(&sandbox, "a").save(&sandbox);
+    let store = Store::open(&Layout::new(sandbox.home.clone(), None)).unwrap();
+    let lock = store.lock("harvester").unwrap();
+    let mut next = sandbox.command("skill-harvester").spawn();
+    thread::sleep(Duration::from_millis(300));
+    drop(lock);
+    assert!(next.wait().unwrap().success());
     assert_eq!(calls(&sandbox), 1);
 }

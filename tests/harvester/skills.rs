@@ -166,3 +166,12 @@ fn with_no_new_skills_allowed_only_reviews_are_sent() {
     configure(&sandbox, "max_new_skills = 0");
     assert_eq!(prompts(&sandbox), "");
 }
+
+#[test]
+fn a_skill_that_a_killed_harvest_left_out_of_the_manifest_is_added() {
+    let sandbox = sandbox();
+    sandbox.auto_skill("logs", "2024-01-01", "Use for the logs.");
+    harvest(&sandbox).success();
+    let manifest = sandbox.read(sandbox.config.join("skills/auto/.claude-plugin/plugin.json"));
+    assert!(manifest.contains("./logs"), "{manifest}");
+}

@@ -1,6 +1,7 @@
 //! The frame of every command that writes: the locks, the snapshot, and the derived files.
 
 use anyhow::{Context, Result};
+use skilllog_core::auto::LOCK;
 use skilllog_core::change::{Editor, Plan};
 use skilllog_core::file::Lock;
 use skilllog_core::store::Store;
@@ -10,9 +11,6 @@ use crate::clock::Moment;
 use crate::index;
 use crate::library::Library;
 use crate::snapshot::{self, Snapshot};
-
-/// Keeps the harvester and the curator apart.
-const LOCK: &str = "library";
 
 pub(crate) struct Session<'a> {
     pub library: Library,

@@ -33,6 +33,9 @@ pub const INDEX_SKILL: &str = "skill-index";
 /// The frontmatter key that takes a skill out of the listing.
 pub const UNLISTED_KEY: &str = "disable-model-invocation";
 
+/// The lock that keeps the harvester and the curator apart.
+pub const LOCK: &str = "library";
+
 /// Separates a name from the number that tells its copies in the archive apart.
 const COPY_MARK: char = '~';
 
