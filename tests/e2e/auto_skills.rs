@@ -150,3 +150,19 @@ fn hostile_text_runs_no_command_and_reads_no_file() {
     assert_eq!(effects("auto:sum-log-sizes"), [false; 3]);
     assert_eq!(effects("unescaped"), [true; 3], "the test would not notice an effect");
 }
+
+#[test]
+#[ignore = "needs the real client: just e2e"]
+fn the_client_ignores_frontmatter_with_cr_endings_as_the_doctor_says() {
+    let sandbox = Sandbox::new();
+    let claude = Claude::new(&sandbox);
+    for (name, ending) in [("with-lf", "\n"), ("with-cr", "\r")] {
+        let file = sandbox.personal_skill(name, "Text.");
+        sandbox.write(&file, sandbox.read(&file).replace('\n', ending));
+    }
+    claude.on("Go", [Step::text("Done.")]);
+    claude.print(&["Go"]).success();
+    let is_described = |name| claude.last_request().contains(&format!("- {name}: Use for {name}"));
+    assert_eq!(["with-lf", "with-cr"].map(is_described), [true, false]);
+    sandbox.run("skilllog", &["doctor"]).says("its lines end in CR alone");
+}

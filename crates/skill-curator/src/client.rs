@@ -11,7 +11,7 @@ use skilllog_core::layout::Layout;
 use skilllog_core::timestamp::Timestamp;
 
 /// The client's setting that raises the cap on the listing.
-pub const CAP_SETTING: &str = "skillListingBudgetFraction";
+const CAP_SETTING: &str = "skillListingBudgetFraction";
 const DEFAULT_FRACTION: f64 = 0.01;
 /// Sets the cap outright. Only its value in settings.json counts, as a job has no other.
 const CAP_VARIABLE: &str = "SLASH_COMMAND_TOOL_CHAR_BUDGET";

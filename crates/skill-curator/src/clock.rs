@@ -11,7 +11,7 @@ pub struct Moment {
     /// The zone in which days begin and end.
     pub offset: UtcOffset,
     /// Counts every day as a working day, as `--as-of` does.
-    pub every_day_counts: bool,
+    every_day_counts: bool,
 }
 
 impl Moment {

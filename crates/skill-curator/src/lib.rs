@@ -1,7 +1,6 @@
 //! Keeps the library of auto skills small, and never deletes a skill.
 //!
-//! [`Library::read`] tells how things stand, [`preview`] what the weekly pass would do, and
-//! [`curate`] does it.
+//! [`Library::read`] tells how things stand, and [`curate`] makes the weekly pass.
 
 mod client;
 mod clock;
@@ -31,7 +30,7 @@ pub use crate::clock::Moment;
 pub use crate::command::Arguments;
 pub use crate::library::{Budget, Day, Library};
 pub use crate::listing::{AtRisk, Listing, Share};
-pub use crate::pass::{Report, curate, preview};
+pub use crate::pass::{Report, curate};
 pub use crate::plan::{Action, Step};
 pub use crate::proposal::{Kind, Proposal};
 pub use crate::skill::{Skill, State};

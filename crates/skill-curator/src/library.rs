@@ -82,7 +82,7 @@ impl Library {
                 skills.push(reader.skill(source, &past));
             } else if !source.is_archived && !index::is_index(&source) {
                 warnings.extend(unreadable_frontmatter(&source, layout));
-                others.push(reader.with_entry(described(&source)));
+                others.push(reader.with_entry(source.described()));
             }
         }
         let index = Entry::of(&index::described(layout), &client, moment.now);
@@ -182,7 +182,7 @@ impl Reader<'_> {
 
     fn skill(&mut self, source: AutoSkill, past: &Past) -> Skill {
         let (keys, now) = (&source.frontmatter, self.moment.now);
-        let described = described(&source);
+        let described = source.described();
         let is_typed_only = keys.is_true(UNLISTED_KEY);
         let state = match (source.is_archived, source.is_stale()) {
             (true, _) => State::Archived,
@@ -235,9 +235,4 @@ fn unreadable_frontmatter(skill: &AutoSkill, layout: &Layout) -> Option<String> 
     let has_keys = skill.frontmatter.keys().next().is_some();
     let fault = frontmatter::faults(&skill.bytes).pop().filter(|_| !has_keys)?;
     Some(format!("{}: {fault}; {}", one_line(&layout.abbreviate(&skill.file)), fault.fix()))
-}
-
-fn described(skill: &AutoSkill) -> catalog::Skill {
-    let (name, file) = (skill.canonical_name(), skill.file.clone());
-    catalog::Skill::parsed(name, Scope::Auto, file, &skill.bytes, skill.frontmatter.clone())
 }

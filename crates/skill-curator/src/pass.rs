@@ -36,7 +36,7 @@ pub struct Report {
 }
 
 /// What [`curate`] would do. Takes no lock and writes nothing.
-pub fn preview(host: &Host, moment: Moment) -> Result<Report> {
+pub(crate) fn preview(host: &Host, moment: Moment) -> Result<Report> {
     let mut library = Library::read(host, moment)?;
     let steps = plan::plan(&mut library).into_iter().flatten().map(|(step, _)| step).collect();
     let proposals = proposal::find(&library, &host.store()?)?;

@@ -1,6 +1,6 @@
 //! Gathers everything that waits to be sent, and leaves out what must never be.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -14,10 +14,10 @@ use skilllog_core::settings::Settings;
 use skilllog_core::store::Store;
 use skilllog_core::timestamp::Timestamp;
 use skilllog_core::transcript::history::{self, Entry};
-use skilllog_core::{Error, id, observation, repo};
-use skilllog_host::failure;
+use skilllog_core::{Error, id, observation};
 
 use crate::digest::{self, Digest};
+use crate::excluded::Excluded;
 use crate::review;
 use crate::session::{Exchange, Session, markdown, transcript};
 use crate::setbacks::Setbacks;
@@ -220,34 +220,4 @@ fn withhold(session: &mut Session, tombstones: &FxHashSet<String>, watermark: &W
         session.exchanges[run.exchange].is_withheld = true;
     }
     session.runs.retain(|run| !session.exchanges[run.exchange].is_withheld);
-}
-
-/// The excluded folders, as written and with their links resolved.
-struct Excluded(Vec<PathBuf>);
-
-impl Excluded {
-    /// A pattern would match nothing, and so let through what it was meant to keep back.
-    fn new(layout: &Layout, folders: &[PathBuf]) -> Result<Self> {
-        let is_pattern = |text: &str| text.contains(['*', '?']) || text.starts_with('$');
-        if let Some(pattern) = folders.iter().find(|it| is_pattern(&it.to_string_lossy())) {
-            return Err(failure(
-                format_args!(
-                    "`exclude` under [harvester] takes no patterns or variables: {pattern:?}"
-                ),
-                "name the folder itself, as in \"~/clients\"; all that is under it is excluded too",
-            ));
-        }
-        let written = folders.iter().map(|it| layout.expand(it.strip_prefix(".").unwrap_or(it)));
-        Ok(Self(written.flat_map(|it| it.canonicalize().into_iter().chain([it])).collect()))
-    }
-
-    /// Whether `folder` is excluded, itself or as a worktree of an excluded project.
-    fn holds(&self, folder: &Path) -> bool {
-        !self.0.is_empty() && (self.covers(folder) || self.covers(&repo::project_of(folder)))
-    }
-
-    /// A relative path, such as a project's bare name, counts wherever it occurs.
-    fn covers(&self, path: &Path) -> bool {
-        self.0.iter().any(|folder| path.ancestors().any(|ancestor| ancestor.ends_with(folder)))
-    }
 }

@@ -11,6 +11,7 @@ mod cli;
 mod client;
 mod digest;
 mod dry_run;
+mod excluded;
 mod night;
 mod prompt;
 mod queue;

@@ -1,23 +1,21 @@
 //! Finds Claude Code and runs it with no tools, no hooks and no memory of the call.
 
+mod process;
 mod reply;
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
-use std::fs::{self, File};
-use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus};
-use std::thread;
-use std::time::{Duration, Instant};
+use std::process::Command;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
-use process_wrap::std::CommandWrap;
 use serde::Deserialize;
 use skilllog_core::layout::Layout;
 use skilllog_core::{file, settings};
 use skilllog_host::{Hint, failure};
 
+use self::process::{Exit, run_until};
 pub use self::reply::{Failure, Fault};
 use crate::answer::Answer;
 use crate::prompt;
@@ -52,11 +50,6 @@ const VARIABLES: [(&str, &str); 7] = [
 
 /// A client that takes longer to say who is logged in is killed.
 const STATUS_DEADLINE: Duration = Duration::from_secs(30);
-
-const POLL_INTERVAL: Duration = Duration::from_millis(20);
-
-/// Output beyond this is not read, which makes it no valid answer.
-const MAX_OUTPUT_BYTES: u64 = 4 << 20;
 
 /// A client that the nightly job can use.
 #[derive(Debug)]
@@ -108,13 +101,6 @@ pub struct Client<'a> {
     environment: Environment,
     /// An API key was kept from it.
     has_dropped_key: bool,
-}
-
-/// How the client ended by itself.
-struct Exit {
-    status: ExitStatus,
-    stdout: Vec<u8>,
-    stderr: Vec<u8>,
 }
 
 impl<'a> Client<'a> {
@@ -210,45 +196,10 @@ impl<'a> Client<'a> {
     }
 }
 
-/// The streams are nameless files: unlike pipes they never fill up, and a process that the client
-/// leaves behind cannot hold them open against us.
-fn run_until(mut command: Command, input: &str, deadline: Duration) -> io::Result<Option<Exit>> {
-    let folder = tempfile::tempdir()?;
-    let (mut stdin, stdout, stderr) =
-        (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
-    stdin.write_all(input.as_bytes())?;
-    stdin.rewind()?;
-    command.current_dir(&folder).stdin(stdin);
-    command.stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
-
-    let mut command = CommandWrap::from(command);
-    #[cfg(unix)]
-    command.wrap(process_wrap::std::ProcessGroup::leader());
-    #[cfg(windows)]
-    command.wrap(process_wrap::std::JobObject);
-    let mut child = command.spawn()?;
-    let start = Instant::now();
-    while start.elapsed() < deadline {
-        if let Some(status) = child.try_wait()? {
-            return Ok(Some(Exit { status, stdout: contents(stdout)?, stderr: contents(stderr)? }));
-        }
-        thread::sleep(POLL_INTERVAL);
-    }
-    child.kill()?;
-    Ok(None)
-}
-
-fn contents(mut file: File) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    file.rewind()?;
-    file.take(MAX_OUTPUT_BYTES).read_to_end(&mut bytes)?;
-    Ok(bytes)
-}
-
 fn read_token(path: &Path) -> Result<Option<String>> {
     let Some(text) = file::read_text(path)? else { return Ok(None) };
     #[cfg(unix)]
-    if std::os::unix::fs::MetadataExt::mode(&fs::metadata(path)?) & 0o077 != 0 {
+    if std::os::unix::fs::MetadataExt::mode(&path.metadata()?) & 0o077 != 0 {
         let path = path.display();
         return Err(failure(format!("others may read {path}"), format!("run `chmod 600 {path}`")));
     }

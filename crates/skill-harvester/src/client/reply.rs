@@ -5,7 +5,7 @@ use serde_json::Value;
 use skilllog_core::text::{excerpt, redact};
 use skilllog_host::failure;
 
-use super::Exit;
+use super::process::Exit;
 use crate::answer::Answer;
 
 pub const UPDATE_HINT: &str = "run `claude update`, then `skilllog doctor`";

@@ -46,10 +46,7 @@ impl<'a> Library<'a> {
         settings: &'a Settings,
         facts: Option<&'a Facts>,
     ) -> Result<Self> {
-        let mut common = catalog::all(layout, None);
-        let archived = auto::list(layout)?.into_iter().filter(|it| it.is_archived);
-        common.extend(archived.map(|it| Skill::load(it.canonical_name(), Scope::Auto, it.file)));
-        common.retain(|it| it.name.strip_prefix(catalog::AUTO_PREFIX) != Some(auto::INDEX_SKILL));
+        let common = auto::known_skills(layout, None, &auto::list(layout)?);
         Ok(Self { layout, settings, facts, common, projects: BTreeMap::new() })
     }
 

@@ -9,11 +9,11 @@ use crate::skill::frontmatter;
 use crate::text::{inert, redact};
 
 /// The limit of the Agent Skills format.
-pub const MAX_NAME_CHARS: usize = 64;
+pub(super) const MAX_NAME_CHARS: usize = 64;
 /// A longer description is refused: all of them share a listing of a few thousand characters.
-pub const MAX_DESCRIPTION_CHARS: usize = 400;
+pub(super) const MAX_DESCRIPTION_CHARS: usize = 400;
 /// A longer body is refused. A procedure takes one or two kilobytes.
-pub const MAX_BODY_BYTES: usize = 16 << 10;
+pub(super) const MAX_BODY_BYTES: usize = 16 << 10;
 /// A shorter description is refused. In bytes, since a Japanese character says more than a letter.
 const MIN_DESCRIPTION_BYTES: usize = 20;
 

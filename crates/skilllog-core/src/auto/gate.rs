@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use time::UtcOffset;
 
-use super::{AutoSkill, Draft, INDEX_SKILL, Origin, Refusal, Tier, list, sync_manifest};
+use super::{
+    AutoSkill, Draft, INDEX_SKILL, Origin, Refusal, Tier, known_skills, list, sync_manifest,
+};
 use crate::change::{Edit, Editor, Plan};
-use crate::fact::Scope;
 use crate::layout::Layout;
-use crate::skill::catalog::{self, AUTO_PREFIX, BUNDLED, Skill};
+use crate::skill::catalog::{AUTO_PREFIX, BUNDLED, Skill};
 use crate::skill::duplicates::{self, Similarity, Text};
 use crate::skill::{self, FILE_NAME, frontmatter};
 use crate::store::Store;
@@ -119,18 +120,12 @@ struct Existing {
 
 fn existing_skills(layout: &Layout, cwd: Option<&Path>) -> Result<Vec<Existing>> {
     let auto = list(layout)?;
-    let mut skills = catalog::all(layout, cwd);
-    let archived = auto.iter().filter(|it| it.is_archived);
-    skills
-        .extend(archived.map(|it| Skill::load(it.canonical_name(), Scope::Auto, it.file.clone())));
-    skills.retain(|skill| skill.name.strip_prefix(AUTO_PREFIX) != Some(INDEX_SKILL));
-
     let can_return = |it: &&AutoSkill| match it.is_archived {
         true => it.is_ours && !is_occupied(layout, &it.name),
         false => it.is_ours && it.is_stale(),
     };
     let dormant: Vec<&AutoSkill> = auto.iter().filter(can_return).collect();
-    let existing = skills.into_iter().map(|skill| Existing {
+    let existing = known_skills(layout, cwd, &auto).into_iter().map(|skill| Existing {
         bytes: skill::read(&skill.file).unwrap_or_default(),
         dormant: dormant.iter().find(|it| it.file == skill.file).map(|&it| it.clone()),
         skill,

@@ -16,13 +16,14 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::change::{Edit, Plan};
+use crate::fact::Scope;
 use crate::layout::Layout;
-use crate::skill::catalog::AUTO_PREFIX;
+use crate::skill::catalog::{self, AUTO_PREFIX, Skill};
 use crate::skill::frontmatter::{self, Frontmatter};
 use crate::store::Fact;
 use crate::timestamp::Timestamp;
 use crate::{At, Result, file, skill};
-pub use draft::{Draft, MAX_BODY_BYTES, MAX_DESCRIPTION_CHARS, MAX_NAME_CHARS};
+pub use draft::Draft;
 pub use gate::{Admission, Request, Verdict, judge, save};
 pub use manifest::{manifest_is_current, manifest_path, sync_manifest};
 pub use refusal::Refusal;
@@ -145,7 +146,22 @@ pub fn list(layout: &Layout) -> Result<Vec<AutoSkill>> {
     Ok(skills)
 }
 
+/// The skills that a new one must not repeat: those of a session in `cwd`, then the archived ones
+/// among `listed`. The index is none of them.
+pub fn known_skills(layout: &Layout, cwd: Option<&Path>, listed: &[AutoSkill]) -> Vec<Skill> {
+    let mut skills = catalog::all(layout, cwd);
+    skills.extend(listed.iter().filter(|it| it.is_archived).map(AutoSkill::described));
+    skills.retain(|skill| skill.name.strip_prefix(AUTO_PREFIX) != Some(INDEX_SKILL));
+    skills
+}
+
 impl AutoSkill {
+    /// The skill as the catalog would have it.
+    pub fn described(&self) -> Skill {
+        let (name, file) = (self.canonical_name(), self.file.clone());
+        Skill::parsed(name, Scope::Auto, file, &self.bytes, self.frontmatter.clone())
+    }
+
     /// The name in facts and in Claude Code, such as `auto:rotate-logs`.
     pub fn canonical_name(&self) -> String {
         format!("{AUTO_PREFIX}{}", self.name)
