@@ -20,8 +20,10 @@ const MAX_BAR: usize = 40;
 const MAX_NAMED: usize = 10;
 
 pub(crate) fn report(report: &Report, layout: &Layout) -> String {
+    let is_forecast = report.dry_run && !report.steps.is_empty();
+    let opening = if is_forecast { "After this pass there would be " } else { "" };
     let parts = [
-        census(&report.skills, layout),
+        format!("{opening}{}", census(&report.skills, layout)),
         left_alone(&report.left_alone),
         steps(report),
         proposals(&report.proposals, report.dry_run, layout),
