@@ -2,6 +2,10 @@
 
 use super::{Block, Entry, is_delimiter, is_unclosed, lines, parse_yaml};
 use crate::skill::lines::with_line_feeds;
+use crate::text::{excerpt, redact};
+
+/// A longer stray line is cut in its message.
+const SHOWN_CHARS: usize = 30;
 
 /// The client cuts a listed description after this many characters.
 const MAX_DESCRIPTION_CHARS: usize = 1536;
@@ -19,6 +23,8 @@ pub enum Fault {
     NotText,
     #[error("every key is ignored, because `{key}` is not valid YAML")]
     InvalidYaml { key: String },
+    #[error("every key is ignored, because `{line}` is not of the form `key: value`")]
+    StrayLine { line: String },
     #[error("the frontmatter ends early, at the `---` inside `{key}`")]
     DashesInValue { key: String },
     #[error("the description is cut short at ` #`, which starts a comment")]
@@ -35,6 +41,7 @@ impl Fault {
             Self::CrEndings => "save the file with LF or CRLF line endings",
             Self::NotText => "save the file as UTF-8",
             Self::InvalidYaml { .. } => "put the value in double quotes, or under `>-`, indented",
+            Self::StrayLine { .. } => "put a plain space after its colon, or indent the line",
             Self::DashesInValue { .. } => "write the value without three dashes in a row",
             Self::CutByComment => "put the description in double quotes",
             Self::DescriptionTooLong => "shorten the description",
@@ -67,9 +74,16 @@ fn missing_block(bytes: &[u8]) -> Option<Fault> {
 }
 
 fn entry_fault(entry: &Entry, bytes: &[u8], block_is_valid: bool) -> Option<Fault> {
-    let (key, raw) = (entry.key.to_owned(), entry.raw(bytes));
+    let raw = entry.raw(bytes);
+    let is_stray = entry.key.is_empty();
+    let key = if is_stray { excerpt(&redact(&raw), SHOWN_CHARS) } else { entry.key.to_owned() };
     if raw.contains("---") {
         return Some(Fault::DashesInValue { key });
+    }
+    if is_stray {
+        let is_valid =
+            block_is_valid || parse_yaml(raw.as_bytes()).is_some_and(|it| it.is_mapping());
+        return (!is_valid).then_some(Fault::StrayLine { line: key });
     }
     // The client tries again with one-line values quoted, so only a longer one is beyond repair.
     if !block_is_valid && raw.contains('\n') && entry.parse(bytes).is_none() {

@@ -72,8 +72,10 @@ pub fn set(bytes: &[u8], key: &str, word: &str) -> Result<Vec<u8>, NoFrontmatter
     };
     // What looks like the old word may be YAML's own syntax, so the result is read back.
     let in_place = entry.word(bytes).map(|old| splice(bytes, old, word));
+    let is_right =
+        |keys: Frontmatter| keys.get(key) == Some(word) && keys.values.len() == block.entries.len();
     Ok(in_place
-        .filter(|changed| read(changed).get(key) == Some(word))
+        .filter(|changed| is_right(read(changed)))
         .unwrap_or_else(|| splice(bytes, entry.value.clone(), &format!(" {word}"))))
 }
 
@@ -134,6 +136,10 @@ impl<'a> Block<'a> {
                 && !line.is_blank()
                 && !line.text.starts_with(b"#")
             {
+                if !line.text[0].is_ascii_whitespace() && entry.is_one_word(bytes) {
+                    entries.push(Entry::stray(&line));
+                    continue;
+                }
                 entry.value.end = line.end();
                 entry.lines.end = line.next();
             }
@@ -144,6 +150,7 @@ impl<'a> Block<'a> {
 
 /// A top-level key and the lines that belong to it.
 struct Entry<'a> {
+    /// Empty for a stray line.
     key: &'a str,
     /// From just after the colon.
     value: Range<usize>,
@@ -159,6 +166,21 @@ impl<'a> Entry<'a> {
             && line.text.get(colon + 1).is_none_or(u8::is_ascii_whitespace);
         let value = line.start + colon + 1..line.end();
         is_key.then(|| Self { key, value, lines: line.start..line.next() })
+    }
+
+    /// An unindented line with no key that we know how to read, such as `last checked: May`. After
+    /// a value that is complete, it must not be replaced or removed along with that value.
+    fn stray(line: &Line) -> Self {
+        Self { key: "", value: line.start..line.end(), lines: line.start..line.next() }
+    }
+
+    /// Whether the value so far is one plain word, perhaps in quotes or with a comment.
+    fn is_one_word(&self, bytes: &[u8]) -> bool {
+        let raw = self.raw(bytes);
+        let value = raw.split(" #").next().unwrap_or_default().trim();
+        let unquote = |quote| value.strip_prefix(quote)?.strip_suffix(quote);
+        let word = unquote('"').or(unquote('\'')).unwrap_or(value);
+        !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c))
     }
 
     fn raw<'b>(&self, bytes: &'b [u8]) -> Cow<'b, str> {

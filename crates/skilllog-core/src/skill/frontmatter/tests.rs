@@ -52,6 +52,20 @@ fn setting_a_key_changes_only_its_value() {
 }
 
 #[test]
+fn a_line_without_a_plain_key_is_no_part_of_the_word_before_it() {
+    for line in ["last checked: May", "version:1.0", "hint:\u{a0}b", "担当：私", "Mine."] {
+        check_set(
+            &format!("status: 'active' # a\r\n{line}"),
+            &format!("status: 'stale' # a\r\n{line}"),
+        );
+        let file = format!("---\npinned: true\n{line}\n---\n");
+        assert!(read(file.as_bytes()).is_true("pinned"));
+        assert_eq!(remove(file.as_bytes(), "pinned"), format!("---\n{line}\n---\n").as_bytes());
+    }
+    assert_eq!(faults(b"---\nname: a\nlast checked: May\n---\n"), []);
+}
+
+#[test]
 fn removing_a_new_key_restores_the_bytes() {
     let file = b"---\nname: a\xff\n# note\n\n---";
     let hidden = set(file, "disable-model-invocation", "true").unwrap();
@@ -74,6 +88,7 @@ fn what_the_client_drops_is_a_fault() {
     for (file, fault) in [
         ("\n---\nname: a\n---\n", Fault::NotFirst),
         ("---\nname: a\n", Fault::Unclosed),
+        ("---\nname: a\nhint:\u{a0}b\n---\n", Fault::StrayLine { line: "hint: b".into() }),
         ("---\rname: a\r---\rText.\r", Fault::CrEndings),
         ("---\rname: a\r---\rText.\n", Fault::CrEndings),
         ("-\0-\0-\0\n\0", Fault::NotText),
