@@ -196,6 +196,20 @@ fn two_runs_of_one_day_can_be_undone_after_their_evidence_is_forgotten() {
 }
 
 #[test]
+fn a_change_that_cannot_be_undone_points_to_the_earlier_ones() {
+    let sandbox = ready();
+    sandbox.run("skill-analyzer", &[]).success();
+    append(
+        &sandbox,
+        &[3, 4].map(|day| entry("deploy", day, "Prose", "print a table", "output-format")),
+    );
+    sandbox.run("skill-analyzer", &[]).success();
+    let changelog = fs::read_dir(sandbox.project.join("docs/skill-improvements")).unwrap().next();
+    fs::write(changelog.unwrap().unwrap().path(), "Rewritten.\n").unwrap();
+    sandbox.run("skilllog", &["undo"]).exits(1).says("skilllog undo --list");
+}
+
+#[test]
 fn a_missing_git_is_named() {
     let sandbox = ready();
     fs::remove_file(sandbox.bin.join("git")).unwrap();

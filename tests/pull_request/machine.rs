@@ -121,6 +121,10 @@ fn a_lesson_in_an_open_pull_request_does_not_wait_but_can_be_decided() {
     assert_eq!(waiting_counts(&ann), (0, 0));
     correct(&ann, "notes", CHANGELOG, 2);
     assert_eq!(waiting_counts(&ann), (1, 1));
+    let status = ann.run("skilllog", &[]).success();
+    status.says("Decide on 1 proposal ").says("Blocked or in a pull request: 1 proposal;");
+    ann.run("skilllog", &["report", "--output", "page.html"]).success();
+    assert!(ann.read(ann.project.join("page.html")).contains("<h3>1 proposal waiting</h3>"));
 
     let listed = ann.run("skilllog", &["review", "--skill", "deploy", "--json"]).success().json();
     assert_eq!(listed[0]["in_pull_request"], true);

@@ -37,7 +37,7 @@ impl Error {
                 io::ErrorKind::InvalidData => "save the file as UTF-8",
                 _ => return None,
             },
-            Self::Settings { .. } => "correct or remove that key; every key has a default",
+            Self::Settings { .. } => "correct or remove that line; every key has a default",
             Self::StoreFormat { .. } => "upgrade skilllog",
             Self::EditedSince { .. } => "the file was left as it is; make this change by hand",
             Self::Manifest { .. } => "correct or remove that file; it is written again",

@@ -98,6 +98,9 @@ pub fn run(arguments: &Arguments, host: &Host) -> Result<()> {
             .iter()
             .try_for_each(|it| host.printer.line(format_args!("{did} {}", describe(it))))?;
     }
+    if arguments.id.is_none() && !failed.is_empty() && changes.len() > chosen.len() {
+        host.printer.warn("earlier changes can be undone by their ids; see `skilllog undo --list`");
+    }
     let last = failed.pop();
     failed.iter().for_each(|error| host.printer.error(error));
     last.map_or(Ok(()), Err)

@@ -74,7 +74,7 @@ pub fn in_force(accepted: &[Accepted], effects: Vec<Effect>, scribe: &Scribe) ->
 }
 
 pub fn waiting(proposals: &[Proposal], scribe: &Scribe) -> Listed<Waiting> {
-    let mut strongest: Vec<&Proposal> = proposals.iter().collect();
+    let mut strongest: Vec<&Proposal> = proposals.iter().filter(|it| it.is_waiting()).collect();
     strongest.sort_by_key(|it| Reverse(it.lesson.votes));
     let waiting = strongest.into_iter().map(|Proposal { lesson, text, .. }| Waiting {
         id: scribe.name(&lesson.id),

@@ -29,6 +29,7 @@ pub fn render(status: &Status, all: bool, host: &Host) -> String {
     sections.extend(unused(&unseen, most(MAX_UNUSED)));
     sections.extend(in_force(&status.lessons, most(MAX_LESSONS)));
     sections.extend(waiting(&status.proposals, most(MAX_PROPOSALS)));
+    sections.extend(held(&status.proposals));
     sections.extend(status.failures.iter().map(|it| failure(it, host)));
     if !host.store().is_ok_and(|it| it.exists()) {
         sections.push(format!(
@@ -107,19 +108,25 @@ fn in_force(lessons: &[LessonInForce], most: usize) -> Option<String> {
 }
 
 fn waiting(proposals: &[Proposal], most: usize) -> Option<String> {
-    let mut strongest: Vec<&Proposal> = proposals.iter().collect();
+    let mut strongest: Vec<&Proposal> = proposals.iter().filter(|it| it.is_waiting()).collect();
     strongest.sort_by_key(|it| Reverse(it.lesson.votes));
     let mut lines = vec![style::heading("Waiting for you")];
     lines.extend(
         strongest.iter().take(most).map(|it| line(&it.lesson.id, it.lesson.skill, &it.text)),
     );
-    lines.extend(left_out(proposals.len(), most, "proposal"));
+    lines.extend(left_out(strongest.len(), most, "proposal"));
     lines.push(format!(
         "Decide on {} with {}.",
-        count(proposals.len(), "proposal"),
+        count(strongest.len(), "proposal"),
         style::command("skilllog review")
     ));
-    (!proposals.is_empty()).then(|| lines.join("\n"))
+    (!strongest.is_empty()).then(|| lines.join("\n"))
+}
+
+fn held(proposals: &[Proposal]) -> Option<String> {
+    let held = proposals.iter().filter(|it| !it.is_waiting()).count();
+    let (number, review) = (count(held, "proposal"), style::command("skilllog review"));
+    (held > 0).then(|| format!("Blocked or in a pull request: {number}; see {review}."))
 }
 
 fn line(id: &str, skill: &str, text: &str) -> String {
