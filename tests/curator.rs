@@ -344,7 +344,7 @@ fn the_report_reads_well() {
     archived      auto:backups  not used for 90 working days
     archived      auto:議事録   not used for 90 working days
     marked stale  auto:logs     not used for 50 working days
-    To take this back: skilllog undo, or skill-curator rollback 2024-03-31_1
+    To take this back: `skilllog undo`, or `skill-curator rollback 2024-03-31_1`
 
     1 proposal, with evidence, in ~/.claude/skills/auto/.curator-proposals.md
       Promote auto:mail

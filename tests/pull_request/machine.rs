@@ -163,6 +163,7 @@ fn a_skill_that_is_gone_or_improved_does_not_wait_in_a_store_of_any_size() {
         assert_eq!(waiting_counts(&ann), (1, 1), "{padding}");
         forge.analyzer(&ann, &[]).success();
         assert_eq!(waiting_counts(&ann), (0, 0), "{padding}");
+        ann.run("skilllog", &["review", "--accept-all"]).success().says("cannot be accepted");
     }
 }
 

@@ -89,8 +89,8 @@ fn steps(report: &Report) -> String {
     let footer = match &report.snapshot {
         Some(snapshot) => format!(
             "To take this back: {}, or {}",
-            style::accent("skilllog undo"),
-            style::accent(proposal::command(&["rollback", &snapshot.name]))
+            style::command("skilllog undo"),
+            style::command(proposal::command(&["rollback", &snapshot.name]))
         ),
         None => "This is a dry run: nothing was written.".to_owned(),
     };

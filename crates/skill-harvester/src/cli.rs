@@ -2,25 +2,17 @@
 
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::thread;
-use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use clap::Parser;
 use skilllog_core::auto;
 use skilllog_core::change::Editor;
-use skilllog_core::file::Lock;
 use skilllog_core::job::Job;
 use skilllog_core::settings::Settings;
 use skilllog_core::store::Store;
 use skilllog_host::Host;
 
 use crate::{dry_run, night};
-
-/// A lock that is held for longer than this belongs to a harvest that is running.
-const LOCK_PATIENCE: Duration = Duration::from_secs(2);
-
-const LOCK_INTERVAL: Duration = Duration::from_millis(20);
 
 /// Has a model review recent corrections and propose new skills.
 ///
@@ -59,7 +51,7 @@ fn run(arguments: Arguments, host: &Host) -> Result<()> {
         return dry_run::show(host, &arguments.settings(host)?, arguments.retry, arguments.json);
     }
     let store = host.store()?;
-    let Some(_only_harvester) = lock(&store)? else {
+    let Some(_only_harvester) = store.try_lock("harvester")? else {
         host.printer.note("another harvest is running");
         return Ok(());
     };
@@ -69,18 +61,6 @@ fn run(arguments: Arguments, host: &Host) -> Result<()> {
         finish_interrupted(host, &store)?;
         night::harvest(host, &store, &arguments.settings(host)?, arguments.retry, arguments.json)
     })
-}
-
-/// A harvest that is killed as it starts the client leaves its lock with the child, until the
-/// child has turned into `claude`. So one try is not enough.
-fn lock(store: &Store) -> Result<Option<Lock>> {
-    let start = Instant::now();
-    loop {
-        match store.try_lock("harvester")? {
-            None if start.elapsed() < LOCK_PATIENCE => thread::sleep(LOCK_INTERVAL),
-            lock => return Ok(lock),
-        }
-    }
 }
 
 /// A killed harvest may have saved a skill that the manifest lacks. The model, which is then shown

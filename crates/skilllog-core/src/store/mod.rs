@@ -9,6 +9,8 @@ mod tests;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -23,6 +25,10 @@ use crate::{At, Error, Result};
 
 /// The store format that this release writes.
 const FORMAT: &str = "1";
+
+/// A lock that outlasts this many tries, this far apart, belongs to a process that is at work.
+const LOCK_TRIES: usize = 100;
+const LOCK_INTERVAL: Duration = Duration::from_millis(20);
 
 /// Something that the store keeps.
 pub trait Fact: Serialize + DeserializeOwned + Send {
@@ -154,9 +160,19 @@ impl Store {
         Lock::acquire(&self.lock_path(name)?)
     }
 
-    /// Takes the lock called `name` unless another process holds it.
+    /// Takes the lock called `name` unless another process holds on to it.
+    ///
+    /// A process that is killed as it starts a program leaves its locks with the child, until that
+    /// has turned into the program. So one try is not enough.
     pub fn try_lock(&self, name: &str) -> Result<Option<Lock>> {
-        Lock::try_acquire(&self.lock_path(name)?)
+        let path = self.lock_path(name)?;
+        for _ in 0..LOCK_TRIES {
+            match Lock::try_acquire(&path)? {
+                None => thread::sleep(LOCK_INTERVAL),
+                lock => return Ok(lock),
+            }
+        }
+        Ok(None)
     }
 
     /// Creates the private folder. Call it before writing any other file there.

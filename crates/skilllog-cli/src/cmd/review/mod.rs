@@ -75,7 +75,7 @@ pub fn run(arguments: &Arguments, host: &Host) -> Result<()> {
 
     let answers =
         if arguments.accept_all || !arguments.accept.is_empty() || !arguments.reject.is_empty() {
-            answers_given(arguments, &proposals)?
+            answers_given(arguments, &proposals, host)?
         } else if arguments.json {
             return host.printer.json(&proposals);
         } else if proposals.is_empty() {
@@ -110,11 +110,21 @@ pub fn run(arguments: &Arguments, host: &Host) -> Result<()> {
 fn answers_given<'a>(
     arguments: &Arguments,
     proposals: &[Proposal<'a>],
+    host: &Host,
 ) -> Result<Vec<(Proposal<'a>, Answer)>> {
     let accept = Answer::Accept { everywhere: arguments.everywhere };
     if arguments.accept_all {
-        let open = proposals.iter().filter(|it| !matches!(it.route, Route::Blocked { .. }));
-        return Ok(open.map(|it| (it.clone(), accept)).collect());
+        let mut answers = Vec::new();
+        for proposal in proposals {
+            match &proposal.route {
+                Route::Blocked { reason } => host.printer.warn(one_line(&format!(
+                    "{} cannot be accepted: {reason}",
+                    proposal.lesson.id
+                ))),
+                _ => answers.push((proposal.clone(), accept)),
+            }
+        }
+        return Ok(answers);
     }
     let mut answers: Vec<(Proposal, Answer)> = Vec::new();
     for (ids, answer) in [(&arguments.accept, accept), (&arguments.reject, Answer::Reject)] {
