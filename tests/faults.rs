@@ -54,7 +54,7 @@ fn a_killed_writer_loses_nothing_and_the_next_run_finishes() {
 fn a_kill_before_any_one_write_loses_nothing() {
     each_writer(|trial| {
         let mut kills = 0;
-        for calls in ["write", "/^rename", "/^unlink", "/^(mk|rm)dir", "ftruncate"] {
+        for calls in ["write", "pwrite64", "/^rename", "/^unlink", "/^(mk|rm)dir", "ftruncate"] {
             for number in 1.. {
                 let inject = format!("--inject={calls}:signal=KILL:when={number}");
                 let strace = ["strace", "-f", "--detach-on=execve", "-o", "/dev/null", &inject];

@@ -60,8 +60,10 @@ fn run(arguments: &Arguments, host: &Host) -> Result<()> {
     report.warn(host);
     let printed =
         if arguments.json { host.printer.json(&report) } else { host.printer.line(&report) };
-    if !arguments.dry_run && (arguments.pr || report.changelog.is_some()) {
-        waiting::refresh(&host.store()?, &host.settings()?)?;
+    let store = host.store()?;
+    // Also with nothing added, since an earlier run may have been cut short before this.
+    if !arguments.dry_run && (arguments.pr || waiting::predates_a_decision(&store)) {
+        waiting::refresh(&store, &host.settings()?)?;
     }
     printed
 }

@@ -46,6 +46,12 @@ pub fn refresh(store: &Store, settings: &Settings) -> Result<Waiting> {
     save(store, Waiting { proposals: proposals.len(), counted, files, ..saved(store) })
 }
 
+/// Whether something was decided after the saved count was made.
+pub fn predates_a_decision(store: &Store) -> bool {
+    let [_, decisions] = saved(store).counted;
+    decisions != size::<Decision>(store)
+}
+
 pub fn set_unpushed(store: &Store, unpushed: Vec<PathBuf>) -> Result<()> {
     save(store, Waiting { unpushed, ..saved(store) }).map(drop)
 }
