@@ -54,7 +54,8 @@ pub fn commands(source: &Source, seed: u64) -> Result<()> {
             &[format!("{:.1} ms above an empty process", hook.wall_ms - empty.wall_ms)],
         )?;
     }
-    Ok(())
+    // Last and only once, because it changes the skills.
+    row("Analyzer, adding every proposal", Job::ours("skill-analyzer")?.run(&large)?, &[])
 }
 
 /// A year of daily work, in which each auto skill was last used on some random day.
