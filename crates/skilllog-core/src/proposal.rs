@@ -214,7 +214,7 @@ fn route(lesson: &Lesson, facts: &Facts) -> Route {
 
 /// A linked worktree lacks the main checkout's untracked skills, and those of other branches.
 fn absence(lesson: &Lesson, facts: &Facts) -> String {
-    match lesson.scope.project().filter(|main| catalog::find_in(main, lesson.skill).is_some()) {
+    match lesson.scope.project().filter(|main| facts.file_in_main(main, lesson.skill).is_some()) {
         Some(main) => format!("the skill is only in {}", facts.layout().abbreviate(main)),
         None => format!("the skill is {}", Access::Gone),
     }

@@ -3,7 +3,7 @@
 mod repository;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -34,6 +34,7 @@ pub struct Facts {
     unpulled: FxHashSet<String>,
     /// The entries that any pull request cites.
     in_pull_requests: FxHashSet<String>,
+    finder: catalog::Finder,
     layout: Layout,
     here: Option<Repo>,
 }
@@ -78,6 +79,7 @@ impl Facts {
             arrivals: Vec::new(),
             unpulled: FxHashSet::default(),
             in_pull_requests: PullRequests::cited(store)?,
+            finder: catalog::Finder::default(),
             layout: store.layout().clone(),
             here: here.cloned(),
         };
@@ -119,10 +121,15 @@ impl Facts {
     pub fn file_of(&self, scope: &Scope, name: &str) -> Option<PathBuf> {
         match (&self.here, scope) {
             (Some(here), Scope::Project(main)) if here.main == *main => {
-                catalog::find_in(&here.root, name)
+                self.finder.find_in(&here.root, name)
             }
-            _ => catalog::find(&self.layout, scope, name),
+            _ => self.finder.find(&self.layout, scope, name),
         }
+    }
+
+    /// A project's skill in the main checkout.
+    pub(crate) fn file_in_main(&self, main: &Path, name: &str) -> Option<PathBuf> {
+        self.finder.find_in(main, name)
     }
 
     /// A skill's file has the last word: its owner may have reworded a lesson, deleted one, or

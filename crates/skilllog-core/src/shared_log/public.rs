@@ -18,11 +18,12 @@ const PRIVATE_SKILL: &str = "(private)";
 pub struct Publisher<'a> {
     layout: &'a Layout,
     repo: &'a Repo,
+    finder: catalog::Finder,
 }
 
 impl<'a> Publisher<'a> {
     pub fn new(layout: &'a Layout, repo: &'a Repo) -> Self {
-        Self { layout, repo }
+        Self { layout, repo, finder: catalog::Finder::default() }
     }
 
     /// `text` without secrets, this machine's folders, and private skills' commands and paths.
@@ -79,7 +80,7 @@ impl<'a> Publisher<'a> {
     }
 
     fn is_private(&self, scope: &Scope, name: &str) -> bool {
-        catalog::find(self.layout, scope, name).is_some()
-            && catalog::find_in(&self.repo.root, name).is_none()
+        self.finder.find(self.layout, scope, name).is_some()
+            && self.finder.find_in(&self.repo.root, name).is_none()
     }
 }

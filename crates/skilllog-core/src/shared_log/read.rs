@@ -48,10 +48,10 @@ pub(crate) fn read_except(repo: &Repo, is_known: impl Fn(&[u8]) -> bool + Sync) 
         let id = line.strip_prefix(b"{\"id\":\"").and_then(|it| it.split(|&it| it == b'"').next());
         !id.is_some_and(&is_known)
     });
-    let mut names = FxHashMap::default();
+    let (mut names, finder) = (FxHashMap::default(), catalog::Finder::default());
     for entry in &mut log.evidence {
         let name = names.entry(std::mem::take(&mut entry.skill));
-        entry.skill.clone_from(name.or_insert_with_key(|name| canonical_name(repo, name)));
+        entry.skill.clone_from(name.or_insert_with_key(|name| canonical_name(repo, name, &finder)));
         entry.scope = Scope::Project(repo.main.clone());
         entry.project.clone_from(&repo.main);
     }
@@ -159,10 +159,10 @@ fn checked(mut entry: Evidence) -> Result<Evidence, String> {
 
 /// People type a skill's name with capitals, in full-width letters or with a full stop, or take it
 /// from the frontmatter.
-fn canonical_name(repo: &Repo, typed: &str) -> String {
+fn canonical_name(repo: &Repo, typed: &str, finder: &catalog::Finder) -> String {
     let plain: String = typed.trim_end_matches(['.', '。']).nfkc().collect();
     for name in [typed.to_owned(), plain.clone(), plain.to_lowercase()] {
-        let Some(file) = catalog::find_in(&repo.root, &name) else { continue };
+        let Some(file) = finder.find_in(&repo.root, &name) else { continue };
         let is_skill = file.file_name().is_some_and(|it| it.eq_ignore_ascii_case(FILE_NAME));
         let folder = file.parent().and_then(Path::file_name).and_then(|it| it.to_str());
         return folder.filter(|_| is_skill && !name.contains(':')).map_or(name, str::to_owned);

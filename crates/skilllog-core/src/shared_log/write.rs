@@ -188,17 +188,18 @@ fn append<'a, T: Serialize + 'a>(
 struct Tracked<'a> {
     layout: &'a Layout,
     repo: &'a Repo,
+    finder: catalog::Finder,
     known: FxHashMap<String, bool>,
 }
 
 impl<'a> Tracked<'a> {
     fn new(layout: &'a Layout, repo: &'a Repo) -> Self {
-        Self { layout, repo, known: FxHashMap::default() }
+        Self { layout, repo, finder: catalog::Finder::default(), known: FxHashMap::default() }
     }
 
     fn holds(&mut self, scope: &Scope, name: &str) -> bool {
         let is_tracked = || {
-            let file = catalog::find_in(&self.repo.root, name);
+            let file = self.finder.find_in(&self.repo.root, name);
             // In a repository of dotfiles, git tracks personal skills too.
             catalog::access(self.layout, scope, file.as_deref()) != Access::LinkedOutside
                 && file.is_some_and(|file| self.repo.tracks(&file))

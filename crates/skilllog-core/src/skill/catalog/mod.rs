@@ -3,6 +3,7 @@
 //! Folders that cannot be read count as empty, as they do for the client.
 
 mod access;
+mod finder;
 mod plugins;
 mod resolve;
 mod source;
@@ -16,9 +17,9 @@ use rustc_hash::FxHashSet;
 use super::frontmatter::{self, Frontmatter};
 use crate::fact::Scope;
 use crate::layout::Layout;
-use crate::repo;
 use crate::text::one_line;
 pub use access::{Access, access};
+pub use finder::Finder;
 pub use resolve::{Resolved, resolve};
 use source::Source;
 
@@ -122,22 +123,14 @@ pub fn of_project(layout: &Layout, cwd: &Path) -> Vec<Skill> {
     sources.filter(|it| it.scope.project().is_some()).flat_map(|it| it.skills()).collect()
 }
 
-/// The file of the skill with this scope and name, if it is still there.
+/// As [`Finder::find`], for one name.
 pub fn find(layout: &Layout, scope: &Scope, name: &str) -> Option<PathBuf> {
-    let sources = match scope {
-        Scope::Project(root) => return find_in(root, name),
-        Scope::Personal => Source::pair(&layout.config, scope).into(),
-        Scope::Auto => Source::auto(layout).into(),
-        Scope::Plugin => plugins::installed(layout),
-        Scope::Unresolved(_) => return None,
-    };
-    source::look_up(sources, name).map(|found| found.file)
+    Finder::default().find(layout, scope, name)
 }
 
-/// The file of a project's skill in the working tree at `root`.
+/// As [`Finder::find_in`], for one name.
 pub fn find_in(root: &Path, name: &str) -> Option<PathBuf> {
-    let sources = Source::pair(&root.join(".claude"), &Scope::Project(root.to_owned()));
-    source::look_up(sources, name).map(|found| found.file).or_else(|| find_nested(root, name))
+    Finder::default().find_in(root, name)
 }
 
 /// Whether `name` could be a canonical name. None has a path in it, so none leads out of a folder.
@@ -145,19 +138,6 @@ pub fn is_valid_name(name: &str) -> bool {
     name.len() <= MAX_NAME_BYTES
         && !name.contains(|c: char| c.is_control() || c == '/' || c == '\\')
         && name.split(':').all(|part| !matches!(part.trim(), "" | "." | ".."))
-}
-
-/// A tracked skill of one package in a monorepo, unless several packages have that name.
-fn find_nested(root: &Path, name: &str) -> Option<PathBuf> {
-    if !is_valid_name(name) || !root.join(".git").exists() {
-        return None;
-    }
-    let pathspec = ":(glob)*/**/.claude/skills/*/SKILL.md";
-    let output = repo::git(root).args(["ls-files", "-z", "--", pathspec]).output().ok()?;
-    let listing = String::from_utf8_lossy(&output.stdout);
-    let ending = format!("/{name}/{}", super::FILE_NAME);
-    let mut files = listing.split('\0').filter(|file| file.ends_with(&ending));
-    files.next().filter(|_| files.next().is_none()).map(|file| root.join(file))
 }
 
 pub(super) fn short_name(name: &str) -> &str {

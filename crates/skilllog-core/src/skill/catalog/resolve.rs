@@ -26,7 +26,8 @@ pub struct Resolved {
 pub fn resolve(layout: &Layout, name: &str, directory: Option<&Path>, cwd: &Path) -> Resolved {
     let name = name.trim().trim_start_matches('/');
     let unresolved = || (name.to_owned(), Scope::Unresolved(project_of(cwd)));
-    let on_disk = || source::look_up(source::by_precedence(layout, Some(cwd)), name);
+    let on_disk =
+        || source::look_up(source::by_precedence(layout, Some(cwd)), name, |it| it.skills().into());
 
     let Some(directory) = directory else {
         if let Some(found) = on_disk() {

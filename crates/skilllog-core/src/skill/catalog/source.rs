@@ -3,6 +3,7 @@
 use std::fs;
 use std::iter;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use walkdir::WalkDir;
 
@@ -53,8 +54,12 @@ pub(super) fn by_precedence(layout: &Layout, cwd: Option<&Path>) -> impl Iterato
 }
 
 /// The first skill that answers to `name`: by its canonical name, or else without its plugin's
-/// name, or else by the `name` in its frontmatter.
-pub(super) fn look_up(sources: impl IntoIterator<Item = Source>, name: &str) -> Option<Found> {
+/// name, or else by the `name` in the frontmatter of a source's `skills`.
+pub(super) fn look_up(
+    sources: impl IntoIterator<Item = Source>,
+    name: &str,
+    skills: impl Fn(&Source) -> Arc<Vec<Skill>>,
+) -> Option<Found> {
     if !is_valid_name(name) {
         return None;
     }
@@ -70,7 +75,7 @@ pub(super) fn look_up(sources: impl IntoIterator<Item = Source>, name: &str) -> 
     }
     let unqualified = searched.iter().filter(|source| !source.prefix.is_empty());
     let mut bare = unqualified.filter_map(|source| source.get(&format!("{}{name}", source.prefix)));
-    bare.next().or_else(|| searched.iter().find_map(|source| source.get_by_alias(name)))
+    bare.next().or_else(|| searched.iter().find_map(|source| source.get_by_alias(name, &skills)))
 }
 
 /// The folders with a `.claude` from `cwd` up to the top of its repository.
@@ -153,13 +158,17 @@ impl Source {
         Some(Found { name: name.to_owned(), scope: self.scope.clone(), file: file? })
     }
 
-    fn get_by_alias(&self, name: &str) -> Option<Found> {
+    fn get_by_alias(&self, name: &str, skills: impl Fn(&Self) -> Arc<Vec<Skill>>) -> Option<Found> {
         let alias = short_name(name);
         if self.form == Form::Commands || name.strip_prefix(&self.prefix) != Some(alias) {
             return None;
         }
-        let skill =
-            self.skills().into_iter().find(|it| it.frontmatter.get("name") == Some(alias))?;
-        Some(Found { name: skill.name, scope: skill.scope, file: skill.file })
+        let skills = skills(self);
+        let skill = skills.iter().find(|it| it.frontmatter.get("name") == Some(alias))?;
+        Some(Found {
+            name: skill.name.clone(),
+            scope: self.scope.clone(),
+            file: skill.file.clone(),
+        })
     }
 }

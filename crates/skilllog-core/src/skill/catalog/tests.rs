@@ -1,6 +1,7 @@
 use std::fs;
 
 use super::*;
+use crate::repo;
 
 struct Disk {
     layout: Layout,
