@@ -3,7 +3,9 @@
 use anyhow::Result;
 use skilllog_core::change::{self, Edit, Editor};
 use skilllog_core::facts::{Facts, Unstored};
+use skilllog_core::proposal::Route;
 use skilllog_core::repo::Repo;
+use skilllog_core::waiting;
 use skilllog_host::Host;
 
 use crate::changelog::{self, FileChange};
@@ -32,6 +34,14 @@ pub fn improve(host: &Host, dry_run: bool) -> Result<Report> {
         let summary = "write the changelog".to_owned();
         plan.changes.push(change::Plan { summary, edits: vec![edit], ..change::Plan::default() });
         editor.apply_all(plan.changes)?;
+        // The count knows skills by their files in the main checkout.
+        if repo.root == repo.main {
+            let files = plan.added.into_iter().filter_map(|it| match it.route {
+                Route::File { path } => Some(path),
+                _ => None,
+            });
+            waiting::settle(&store, files)?;
+        }
     }
     report.changelog = Some(file);
     Ok(report)

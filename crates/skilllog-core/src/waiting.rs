@@ -52,6 +52,15 @@ pub fn predates_a_decision(store: &Store) -> bool {
     decisions != size::<Decision>(store)
 }
 
+/// Notes that every proposal for these `files` was just decided, which is quicker than counting.
+pub fn settle(store: &Store, files: impl IntoIterator<Item = PathBuf>) -> Result<()> {
+    let mut saved = saved(store);
+    let settled = files.into_iter().filter_map(|file| saved.files.remove(file.to_str()?));
+    saved.proposals = saved.proposals.saturating_sub(settled.sum());
+    saved.counted[1] = size::<Decision>(store);
+    save(store, saved).map(drop)
+}
+
 pub fn set_unpushed(store: &Store, unpushed: Vec<PathBuf>) -> Result<()> {
     save(store, Waiting { unpushed, ..saved(store) }).map(drop)
 }

@@ -1,5 +1,6 @@
 //! The one editor of skills: every change is journaled first, recorded, and can be undone.
 
+mod chain;
 mod folders;
 mod images;
 mod revert;
@@ -16,6 +17,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
+use self::chain::Chain;
 use self::images::Images;
 pub use self::step::{Edit, Step};
 use crate::fact::{Decision, Verdict};
@@ -163,26 +165,21 @@ impl<'a> Editor<'a> {
 
     /// Makes the changes in order, under one journal entry. If one fails, all are rolled back.
     pub fn apply_all(&mut self, plans: Vec<Plan>) -> Result<Vec<Change>> {
-        let pending = plans.into_iter().map(|plan| self.prepare(plan, None));
-        let pending = pending.collect::<Result<Vec<_>>>()?;
-        self.commit(pending)
+        let pending = self.prepare_all(plans)?;
+        match chain::of(pending.iter().map(|it| &it.change.steps[..])) {
+            Some(chains) if pending.len() > 1 => self.commit_chains(pending, &chains),
+            _ => self.commit(pending),
+        }
     }
 
     /// Makes changes that have no file in common, each of which succeeds or fails by itself.
-    /// This is several times faster than [`Editor::apply_all`] when there are many.
     pub fn apply_each(&mut self, plans: Vec<Plan>) -> Result<Vec<Result<Change>>> {
         if plans.is_empty() {
             return Ok(Vec::new());
         }
-        let pool = ThreadPoolBuilder::new().num_threads(WRITERS.min(plans.len())).build();
-        let pool = pool.map_err(io::Error::other).at("write", &journal(self.store))?;
-        self.images.pack(plans.iter().flat_map(|plan| &plan.edits).flat_map(Edit::images))?;
-        let pending = plans.into_iter().map(|plan| self.prepare(plan, None));
-        let pending = pending.collect::<Result<Vec<_>>>()?;
-        self.write_journal(&pending)?;
-        let results: Vec<Result<()>> = pool.install(|| {
-            pending.par_iter().map(|it| step::perform(&it.change.steps, &self.images)).collect()
-        });
+        let pending = self.prepare_all(plans)?;
+        let results =
+            self.perform_each(&pending, pending.iter().map(|it| &it.change.steps[..]).collect())?;
         pending.iter().for_each(|it| folders::prune(&it.change));
         let made = pending.into_iter().zip(&results).filter(|(_, result)| result.is_ok());
         let mut changes = self.record(made.map(|(it, _)| it).collect())?.into_iter();
@@ -201,6 +198,13 @@ impl<'a> Editor<'a> {
     /// Deletes the undo images for which `is_erased` holds.
     pub(crate) fn erase_images(&self, is_erased: impl Fn(&[u8]) -> bool) -> Result<()> {
         self.images.erase(is_erased)
+    }
+
+    fn prepare_all(&mut self, plans: Vec<Plan>) -> Result<Vec<Pending>> {
+        if plans.len() > 1 {
+            self.images.pack(plans.iter().flat_map(|plan| &plan.edits).flat_map(Edit::images))?;
+        }
+        plans.into_iter().map(|plan| self.prepare(plan, None)).collect()
     }
 
     fn prepare(&mut self, plan: Plan, undoes: Option<String>) -> Result<Pending> {
@@ -244,6 +248,34 @@ impl<'a> Editor<'a> {
         pending.truncate(made);
         let changes = self.record(pending)?;
         result.map(|()| changes)
+    }
+
+    /// As [`Self::commit`], with one write for each file, however many changes it has.
+    fn commit_chains(&self, pending: Vec<Pending>, chains: &[Chain]) -> Result<Vec<Change>> {
+        let results =
+            self.perform_each(&pending, chains.iter().map(|it| &it.steps[..]).collect())?;
+        let mut is_made = vec![results.iter().all(Result::is_ok); pending.len()];
+        if results.iter().any(Result::is_err) {
+            let made = chains.iter().zip(&results).filter(|(_, result)| result.is_ok());
+            // What cannot be rolled back stays, and is recorded.
+            for (chain, _) in made.filter(|(it, _)| step::reverse(&it.steps, &self.images).is_err())
+            {
+                chain.changes.iter().for_each(|&at| is_made[at] = true);
+            }
+        }
+        pending.iter().rev().for_each(|it| folders::prune(&it.change));
+        let made =
+            pending.into_iter().zip(is_made).filter_map(|(it, is_made)| is_made.then_some(it));
+        let changes = self.record(made.collect())?;
+        results.into_iter().collect::<Result<()>>().map(|()| changes)
+    }
+
+    /// Journals `pending`, and performs its `parts` side by side.
+    fn perform_each(&self, pending: &[Pending], parts: Vec<&[Step]>) -> Result<Vec<Result<()>>> {
+        let pool = ThreadPoolBuilder::new().num_threads(parts.len().clamp(1, WRITERS)).build();
+        let pool = pool.map_err(io::Error::other).at("write", &journal(self.store))?;
+        self.write_journal(pending)?;
+        Ok(pool.install(|| parts.par_iter().map(|it| step::perform(it, &self.images)).collect()))
     }
 
     fn write_journal(&self, pending: &[Pending]) -> Result<()> {

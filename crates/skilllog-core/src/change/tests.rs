@@ -180,3 +180,26 @@ fn erasing_one_packed_image_leaves_the_others() {
     assert_eq!(undone.collect::<Vec<_>>(), [true, false]);
     assert_eq!(fs::read(home.path().join("kept")).unwrap(), b"kept");
 }
+
+#[test]
+fn changes_to_one_file_are_made_together_and_undone_one_by_one() {
+    let (home, store) = store();
+    let [path, link, other] = ["file", "link", "other"].map(|name| home.path().join(name));
+    fs::write(&path, "1").unwrap();
+    fs::write(&other, "theirs").unwrap();
+    std::os::unix::fs::symlink(&path, &link).unwrap();
+    let plans = |other_was| {
+        let edits = [write(&path, "1", "2"), write(&other, other_was, "b"), write(&link, "2", "3")];
+        edits.map(|edit| plan(vec![edit])).into()
+    };
+    let read = || fs::read_to_string(&path).unwrap();
+
+    assert!(matches!(editor(&store).apply_all(plans("a")), Err(Error::EditedSince { .. })));
+    assert_eq!((read(), history(&store).unwrap().len()), ("1".into(), 0));
+    let changes = editor(&store).apply_all(plans("theirs")).unwrap();
+    assert_eq!(read(), "3");
+    for (change, expected) in [(&changes[2], "2"), (&changes[0], "1")] {
+        editor(&store).undo(change).unwrap();
+        assert_eq!(read(), expected);
+    }
+}
